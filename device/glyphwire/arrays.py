@@ -1,0 +1,12 @@
+"""Names for the arrays that pass between stages."""
+
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+# OpenCV's stubs do not carry element types through its calls, so these names document and do not enforce.
+Grey: TypeAlias = NDArray[Any]  # uint8, (height, width)
+Mask: TypeAlias = NDArray[Any]  # uint8, (height, width), non-zero where there is ink
+Int8: TypeAlias = NDArray[Any]
+Ints: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[Any]

@@ -1,0 +1,6 @@
+"""What all alphabets share. Each model's own characters are in its bundle."""
+
+# Class 0 of every model means "no character here"; class n is alphabet[n - 1].
+BLANK = 0
+# A model that has this in its alphabet gives it for print it cannot name: foreign, cut or upside down.
+UNKNOWN = "\ufffd"

@@ -1,0 +1,79 @@
+"""The one inference path: an int8 graph on LiteRT, whose default delegate is XNNPACK."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from glyphwire.arrays import Floats, Grey, Int8
+from glyphwire.errors import InputError
+from glyphwire.models.bundle import Bundle
+from glyphwire.models.line_input import line_input, natural_width
+
+try:
+    from ai_edge_litert.interpreter import Interpreter
+except ImportError:  # 32-bit Arm has the runtime only under its old name
+    from tflite_runtime.interpreter import Interpreter
+
+# About 1,000 characters. A longer line is squeezed to this, which bounds time and memory.
+MAX_LINE_WIDTH = 16384
+
+
+class Graph:
+    """One graph with one int8 input of any width and one int8 output. Not for use from two threads."""
+
+    def __init__(self, content: bytes) -> None:
+        self._interpreter = Interpreter(model_content=content, num_threads=1)
+        with _stderr_muted():
+            self._interpreter.allocate_tensors()
+        (source,), (result,) = self._interpreter.get_input_details(), self._interpreter.get_output_details()
+        self._input, self._output = source["index"], result["index"]
+        self._shape = tuple(source["shape"])
+        self.output_scale = float(result["quantization"][0])
+
+    def run(self, values: Int8) -> Int8:
+        interpreter = self._interpreter
+        if values.shape != self._shape:
+            interpreter.resize_tensor_input(self._input, values.shape)
+            interpreter.allocate_tensors()
+            self._shape = values.shape
+        interpreter.set_tensor(self._input, values)
+        interpreter.invoke()
+        return np.asarray(interpreter.get_tensor(self._output))
+
+
+class LineModel:
+    def __init__(self, bundle: Bundle) -> None:
+        info = bundle.manifest.models[0]
+        self.alphabet, self.height, self.thresholds = info.alphabet, info.height, info.thresholds
+        try:
+            self._graph = Graph(bundle.files[info.file])
+            classes = self._graph.run(np.zeros((1, self.height, 32, 1), np.int8)).shape[-1]
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"bundle {bundle.manifest.name}: this runtime cannot run {info.file} ({error})") from error
+        if classes != len(self.alphabet) + 1:
+            raise InputError(f"bundle {bundle.manifest.name}: {info.file} does not fit the manifest's alphabet")
+        self._scale = np.float32(self._graph.output_scale)
+
+    def probabilities(self, crop: Grey, stretch: float = 1) -> Floats:
+        """(steps, classes) for a crop of one line; the steps divide its width evenly."""
+        width = min(natural_width(crop, self.height, stretch), MAX_LINE_WIDTH)
+        logits = self._graph.run(line_input(crop, width, self.height)[None, :, :, None])[0, 0]
+        # Export keeps logits within 80 of zero, so float32 holds their exponentials without a shift.
+        odds = np.exp(logits * self._scale)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
+
+
+@contextmanager
+def _stderr_muted() -> Iterator[None]:
+    """The runtime announces its delegate from C, and has no switch for that."""
+    saved, null = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(null)
