@@ -1,0 +1,79 @@
+"""Turns a fitted line network into a full-int8 graph."""
+
+from collections import defaultdict
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from glyphwire.arrays import Floats, Grey
+from glyphwire.models.line_input import line_input, natural_width
+from glyphwire_training.graph_writer import GraphWriter, Range
+from glyphwire_training.line_network import INPUT_HEIGHT, Block, LineNetwork, Unit, ink_levels
+
+# Clipping the rarest activations leaves finer steps for all the others.
+_PERCENTILE_OF_LINES = 99
+# Winning logits are positive. Far below zero a class has lost, and by how much no longer matters.
+_LOGIT_LIMITS = (-14.0, 40.0)
+
+
+@torch.no_grad()
+def float_logits(network: LineNetwork, crop: Grey) -> Tensor:
+    pixels = line_input(crop, natural_width(crop, INPUT_HEIGHT), INPUT_HEIGHT)
+    return network(ink_levels(torch.from_numpy(pixels)[None]))[0]
+
+
+def quantize(network: LineNetwork, calibration: list[Grey]) -> bytes:
+    spans = _activation_spans(network, calibration)
+    writer = GraphWriter((INPUT_HEIGHT, 32, 1), (0, 1))
+
+    def write(source: int, module: nn.Module) -> int:
+        if isinstance(module, Block):
+            return writer.add(source, write(source, module.units), spans[module])
+        if isinstance(module, Unit):
+            return writer.convolve(
+                source,
+                *_folded(module),
+                spans[module],
+                stride=module.stride,
+                padded=any(module.padding),
+                relu=module.relu,
+                depthwise=module.groups > 1,
+            )
+        for child in module.children():
+            source = write(source, child)
+        return source
+
+    features = write(write(writer.input, network.stem), network.blocks)
+    weight, bias = (each.detach().numpy() for each in (network.head.weight, network.head.bias))
+    low, high = np.clip(spans[network.head], *_LOGIT_LIMITS).tolist()
+    return writer.finish(writer.convolve(features, weight[:, None, None, :], bias, (low, high)))
+
+
+@torch.no_grad()
+def _folded(unit: Unit) -> tuple[Floats, Floats]:
+    """Filters and bias with the batch norm worked in."""
+    norm = unit.norm
+    assert norm.running_var is not None and norm.running_mean is not None
+    gain = norm.weight / (norm.running_var + norm.eps).sqrt()
+    return (unit.filters() * gain[:, None, None, None]).numpy(), (norm.bias - norm.running_mean * gain).numpy()
+
+
+def _activation_spans(network: LineNetwork, crops: list[Grey]) -> dict[nn.Module, Range]:
+    seen: dict[nn.Module, list[Range]] = defaultdict(list)
+    hooks = [
+        module.register_forward_hook(lambda module, _, out: seen[module].append((out.min().item(), out.max().item())))
+        for module in network.modules()
+        if isinstance(module, Unit | Block | nn.Linear)
+    ]
+    for crop in crops:
+        float_logits(network, crop)
+    for hook in hooks:
+        hook.remove()
+    return {
+        module: (
+            float(np.percentile([low for low, _ in spans], 100 - _PERCENTILE_OF_LINES)),
+            float(np.percentile([high for _, high in spans], _PERCENTILE_OF_LINES)),
+        )
+        for module, spans in seen.items()
+    }

@@ -1,0 +1,172 @@
+"""Rendered seven-segment displays: liquid crystal behind reflecting glass, and light-emitting ones."""
+
+from random import Random
+
+import cv2
+import numpy as np
+
+from glyphwire.arrays import Grey, Mask
+from glyphwire.models.alphabet import UNKNOWN
+from glyphwire_training.rendering import texts
+from glyphwire_training.rendering.camera import expose, loose_crop, photograph
+from glyphwire_training.rendering.clutter import clutter
+from glyphwire_training.rendering.fonts import pick_face
+from glyphwire_training.rendering.noise import smooth_noise
+from glyphwire_training.rendering.text_lines import glyphs_of, unreadable_line
+from glyphwire_training.rendering.typeset import Print, compose
+from glyphwire_training.samples import Sample
+
+ALPHABET = "0123456789.-:" + UNKNOWN
+_HEIGHT = 40
+# Segments a to f run clockwise from the top, and g is the middle. Makers differ on 6, 7 and 9.
+_LIT = {
+    "0": ["abcdef"],
+    "1": ["bc"],
+    "2": ["abged"],
+    "3": ["abgcd"],
+    "4": ["fgbc"],
+    "5": ["afgcd"],
+    "8": ["abcdefg"],
+    "6": ["afgecd"] * 4 + ["fgecd"],
+    "7": ["abc", "abc", "fabc"],
+    "9": ["abfgcd"] * 4 + ["abfgc"],
+    "-": ["g"],
+    UNKNOWN: ["afged", "afge", "fed", "fegbc", "abfge", "eg", "afed", "abcefg", "bcdeg", "cdeg", "fedcb"],
+}
+_ENDS = {
+    "a": (0, 0, 1, 0),
+    "b": (1, 0, 1, 1),
+    "c": (1, 1, 1, 2),
+    "d": (0, 2, 1, 2),
+    "e": (0, 1, 0, 2),
+    "f": (0, 0, 0, 1),
+    "g": (0, 1, 1, 1),
+}
+
+
+def draw_segments(rng: Random, text: str) -> Print:
+    """Digits in a made-up style: any width, slant, stroke, gap and size of point, with unlit segments faintly there."""
+    width, stroke, slant = (
+        _HEIGHT * rng.uniform(0.3, 0.58),
+        _HEIGHT * rng.uniform(0.06, 0.17),
+        rng.choice([0, rng.uniform(0, 0.2)]),
+    )
+    space, gap = stroke * 2 + _HEIGHT * rng.uniform(0.05, 0.28), rng.uniform(0, 1.8)
+    ghost, point = rng.choice([0, 0, 0, rng.randint(8, 40)]), max(2.2, stroke * rng.uniform(0.5, 0.85))
+    style, comma, own_cell = rng.random(), rng.random() < 0.12, rng.random() < 0.1
+    ink = np.zeros((3 * _HEIGHT, round((len(text) + 10) * (width + space))), np.uint8)
+    pen, spans = 4 * (width + space), []
+
+    def fill(points: list[tuple[float, float]], level: int) -> None:
+        slanted = [(round(16 * (x + slant * (_HEIGHT - y))), round(16 * (y + _HEIGHT))) for x, y in points]
+        cv2.fillConvexPoly(ink, np.array(slanted, np.int32), level, cv2.LINE_AA, 4)
+
+    for character in text:
+        spans.append((round(pen), round(pen + width)))
+        if character in ".:":
+            x = pen - space / 2 + own_cell * 0.3 * space
+            for y in (_HEIGHT + stroke / 2 - point,) if character == "." else (0.3 * _HEIGHT, 0.7 * _HEIGHT):
+                tail = 2.5 * point * (comma and character == ".")
+                fill(
+                    [
+                        (x - point, y - point),
+                        (x + point, y - point),
+                        (x + point, y + point),
+                        (x - point, y + point + tail),
+                    ],
+                    255,
+                )
+            pen += own_cell * 0.6 * space
+            continue
+        lit = (
+            rng.choice(_LIT[character]) if character == UNKNOWN else _LIT[character][int(style * len(_LIT[character]))]
+        )
+        for segment in _ENDS if ghost else lit:
+            x0, y0, _, y1 = _ENDS[segment]
+            half, length = stroke / 2, width if y0 == y1 else _HEIGHT / 2
+            outline = [
+                (gap, 0),
+                (gap + half, -half),
+                (length - gap - half, -half),
+                (length - gap, 0),
+                (length - gap - half, half),
+                (gap + half, half),
+            ]
+            outline = outline if y0 == y1 else [(y, x) for x, y in outline]
+            fill([(pen + x0 * width + x, y0 * _HEIGHT / 2 + y) for x, y in outline], 255 if segment in lit else ghost)
+        pen += width + space
+    box = spans[0][0] - stroke, _HEIGHT - stroke / 2, pen - space + stroke + slant * _HEIGHT, 2 * _HEIGHT + stroke / 2
+    return Print(ink, (round(box[0]), round(box[1]), round(box[2]), round(box[3])), spans)
+
+
+def _reading(rng: Random) -> str:
+    text = texts.digits(rng, rng.randint(1, 4)) + rng.choice(
+        ["", "." + texts.digits(rng, rng.choice([1, 2, 2, 3]))] * 4 + [":" + texts.digits(rng, 2)]
+    )
+    if rng.random() < 0.03:
+        place = rng.randrange(len(text))
+        text = text[:place] + UNKNOWN + text[place + 1 :]
+    return "-" + text if rng.random() < 0.12 else text
+
+
+def behind_glass(rng: Random, ink: Mask) -> Grey:
+    """Dark or glowing segments under what the glass reflects, inside a rim of the housing."""
+    height, width = ink.shape
+    ground = rng.choice([rng.uniform(25, 70), rng.uniform(60, 190)])
+    contrast = rng.uniform(40, 255 - ground) if rng.random() < 0.25 else -max(10, ground * rng.uniform(0.2, 0.9))
+    if contrast < 0 and rng.random() < 0.3:  # segments cast a shadow on the reflector behind them
+        ink = cv2.max(ink, np.roll(ink, (rng.randint(0, 3), rng.randint(-3, 3)), (0, 1)) // rng.randint(3, 6))
+    image = ground + ink.astype(np.float32) * (contrast / 255)
+    image *= 1 + (smooth_noise(rng, ink.shape, rng.uniform(30, 150)).astype(np.float32) - 128) * rng.uniform(0, 0.004)
+    for _ in range(rng.choice([0, 0, 1, 1, 2, 3])):
+        shape = np.zeros_like(ink)
+        if rng.random() < 0.5:
+            turned = (
+                (rng.uniform(0, width), rng.uniform(0, height)),
+                (rng.uniform(8, 130), rng.uniform(4, 130)),
+                rng.gauss(0, 20),
+            )
+            cv2.fillConvexPoly(shape, cv2.boxPoints(turned).astype(np.int32), 255)
+        else:
+            shape = cv2.threshold(
+                smooth_noise(rng, ink.shape, rng.uniform(7, 50)), rng.randint(130, 185), 255, cv2.THRESH_BINARY
+            )[1]
+        blur = rng.choice([2, 3, 6, 15])
+        image += cv2.blur(shape, (blur, blur)) * np.float32(min(90, abs(contrast) * 10 ** rng.uniform(-0.8, 0.4)) / 255)
+    for rim in (
+        image[: rng.randint(1, 5)],
+        image[-rng.randint(1, 4) :],
+        image[:, : rng.randint(1, 7)],
+        image[:, -rng.randint(1, 7) :],
+    ):
+        if rng.random() < 0.25:
+            rim *= rng.choice([rng.uniform(0.3, 0.8), rng.uniform(1.2, 2.2)])
+    for side in (1, -1):
+        if rng.random() < 0.15:  # the side wall of the recess, as tall as the window and so no digit
+            column = side * rng.randint(4, 11)
+            image[:, column : column + rng.randint(1, 3)] *= rng.choice([0.55, 0.75, 1.3, 1.7])
+    return image.clip(0, 255).astype(np.uint8)
+
+
+def render_display_line(rng: Random) -> Sample:
+    roll = rng.random()
+    if roll < 0.11:
+        return Sample(photograph(rng, clutter(rng)), "") if roll < 0.05 else unreadable_line(rng, str.isalnum)
+    text = _reading(rng)
+    if roll < 0.25 and UNKNOWN not in text:
+        face = pick_face(rng, "segment")
+        printed = compose(glyphs_of(face, text)[1], face.cap_height, rng.uniform(0, 3))
+    else:
+        printed = draw_segments(rng, text)
+    left, top, right, bottom = printed.box
+    # A window is often wider than its number, which stands at the right.
+    left = max(0, left - rng.choice([0, rng.randint(0, 110)]))
+    ink = loose_crop(
+        rng, printed.ink, (left - 3, top, right + 5, bottom), (0.02, rng.choice([0.15, 0.25, 0.4])), distort=0.4
+    )
+    if roll > 0.97:
+        ink, text = np.zeros_like(ink), ""
+    image = behind_glass(rng, ink)
+    scale = rng.uniform(22, 55) / len(image)
+    image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return Sample(expose(rng, image, 0.5 * len(image)), text)

@@ -1,0 +1,79 @@
+"""Rendered rows of machine-readable zones, mostly in OCR-B, on security paper."""
+
+import string
+from random import Random
+
+import cv2
+import numpy as np
+
+from glyphwire.arrays import Mask
+from glyphwire.models.alphabet import UNKNOWN
+from glyphwire_training.rendering import texts
+from glyphwire_training.rendering.camera import bleed, loose_crop, on_paper, photograph
+from glyphwire_training.rendering.clutter import clutter
+from glyphwire_training.rendering.fonts import CAP_HEIGHT, pick_face
+from glyphwire_training.rendering.text_lines import glyphs_of, hide_one_end, unreadable_line
+from glyphwire_training.rendering.typeset import add_surroundings, compose, wear
+from glyphwire_training.samples import Sample
+
+ALPHABET = string.digits + string.ascii_uppercase + "<" + UNKNOWN
+
+
+def _row(rng: Random) -> str:
+    """A row with the look of a real one. Its check digits are random, so the model cannot lean on them."""
+
+    def letters(count: int) -> str:
+        return "".join(rng.choices(string.ascii_uppercase + "O", k=count))
+
+    def serial(count: int) -> str:
+        head = rng.choice([0, 1, 2, 2, 3])
+        mixed = "".join(rng.choices(string.ascii_uppercase + string.digits * 3, k=count))
+        return mixed if rng.random() < 0.3 else letters(head) + texts.digits(rng, max(0, count - head))
+
+    def name() -> str:
+        return "<".join(texts.word(rng).upper() if rng.random() < 0.7 else letters(5) for _ in range(rng.randint(1, 2)))
+
+    country = rng.choice([letters(3)] * 7 + ["D<<"])
+    kind = rng.choice(["P<", "P<", "V<", "ID", "I<", letters(2)])
+    number = serial(rng.choice([7, 8, 9, 9])).ljust(9, "<") + texts.digits(rng, 1)
+    dates = texts.digits(rng, 7) + rng.choice("MFMF<X") + texts.digits(rng, 7)
+    extra = serial(rng.randint(1, 14)) if rng.random() < 0.5 else ""
+    row = rng.choice(
+        [
+            f"{kind}{country}{name()}<<{name()}".ljust(36, "<"),
+            f"{name()}<<{name()}".ljust(26, "<"),
+            (number + country + dates + extra).ljust(42, "<") + texts.digits(rng, 2),
+            (kind + country + number + extra).ljust(30, "<"),
+            (dates + country + extra).ljust(29, "<") + texts.digits(rng, 1),
+            "".join(rng.choices(ALPHABET[:-1], k=20)),
+        ]
+    )
+    return "".join(each for each in row if each in ALPHABET)
+
+
+def _add_guilloche(rng: Random, ink: Mask) -> Mask:
+    rows, columns = np.ogrid[: ink.shape[0], : ink.shape[1]]
+    phase = (rows + rng.uniform(0, 15) * np.sin(columns / rng.uniform(6, 50)) + columns * rng.uniform(-1, 1)).astype(
+        np.float32
+    )
+    return cv2.max(ink, cv2.convertScaleAbs(np.sin(phase / rng.uniform(1, 5)) + 1, alpha=rng.uniform(10, 45)))
+
+
+def render_mrz_line(rng: Random) -> Sample:
+    roll = rng.random()
+    if roll < 0.04:
+        return Sample(photograph(rng, clutter(rng)), "") if roll < 0.02 else unreadable_line(rng, str.islower)
+    row, length = _row(rng), rng.randint(5, 22)
+    start = min(max(0, rng.randint(-length // 2, len(row) - length // 2)), max(0, len(row) - length))
+    face = pick_face(rng, rng.choices(["ocr-b", "mono", "sans", "serif"], [75, 15, 8, 2])[0])
+    text, glyphs = glyphs_of(face, row[start : start + length])
+    if len(text) < 3:
+        return render_mrz_line(rng)
+    printed = compose(glyphs, CAP_HEIGHT, pitch=CAP_HEIGHT * rng.uniform(0.82, 1.15))
+    if roll > 0.985:
+        text = hide_one_end(rng, printed, text)
+    printed = add_surroundings(rng, wear(rng, printed))
+    ink = loose_crop(rng, printed.ink, printed.box, (-0.04, rng.choice([0.12, 0.25, 0.4])), distort=0.6)
+    if rng.random() < 0.3:
+        return Sample(bleed(rng, ink), text)
+    return Sample(photograph(rng, on_paper(rng, _add_guilloche(rng, ink) if rng.random() < 0.3 else ink), 10), text)

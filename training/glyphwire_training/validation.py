@@ -1,0 +1,64 @@
+"""Measures a model on lines that training never saw, and sets its thresholds from them."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from glyphwire.arrays import Floats, Grey
+from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.models.bundle import Thresholds
+from glyphwire.models.ctc import decode
+from glyphwire.scoring.measures import LINE_FORMS
+from glyphwire_training.samples import Sample
+
+# The share of accepted lines that may be wrong. Validation lines are damaged far more than a counter's are.
+_TEXT_RISK, _CAMERA_RISK, _STILL_RISK = 0.02, 0.006, 0.004
+_CANDIDATES = np.arange(0.5, 0.991, 0.01).round(2).tolist()
+_LEAST_FOR_A_FIELD = 0.8
+_FIELD_LIKE = re.compile(r"[^a-z]*\d[^a-z]*")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    sample: Sample
+    text: str
+    confidence: float
+
+    @property
+    def is_right(self) -> bool:
+        form = LINE_FORMS["caseless" if self.sample.caseless else "line"]
+        # How many unknown characters there are in a row does not matter.
+        read, label = (re.sub(f"{UNKNOWN}+", UNKNOWN, form(each)) for each in (self.text, self.sample.text))
+        return read == label
+
+
+def read_all(samples: list[Sample], probabilities: Callable[[Grey], Floats], alphabet: str) -> list[Outcome]:
+    decoded = ((sample, decode(probabilities(sample.crop), alphabet)) for sample in samples)
+    return [
+        Outcome(sample, "".join(each.text for each in line), min((each.confidence for each in line), default=1))
+        for sample, line in decoded
+    ]
+
+
+def accuracy(outcomes: list[Outcome]) -> float:
+    return round(100 * sum(each.is_right for each in outcomes) / len(outcomes), 2)
+
+
+def calibrate(outcomes: list[Outcome]) -> Thresholds:
+    sendable = [each for each in outcomes if each.text.strip() and UNKNOWN not in each.text]
+    fields = [each for each in sendable if _FIELD_LIKE.fullmatch(each.text)]
+    camera = max(_LEAST_FOR_A_FIELD, _lowest_threshold(fields, _CAMERA_RISK))
+    # A still is held to at most half the doubt of a frame that a second one confirms.
+    still = max(round((1 + camera) / 2, 3), _lowest_threshold(fields, _STILL_RISK))
+    return Thresholds(_lowest_threshold(sendable, _TEXT_RISK), camera, still)
+
+
+def _lowest_threshold(outcomes: list[Outcome], risk: float) -> float:
+    confidence, wrong = (
+        np.array([each.confidence for each in outcomes]),
+        np.array([not each.is_right for each in outcomes], bool),
+    )
+    fitting = (each for each in _CANDIDATES if wrong[confidence >= each].sum() < risk * (confidence >= each).sum())
+    return next(fitting, _CANDIDATES[-1])
