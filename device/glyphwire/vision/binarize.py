@@ -1,0 +1,67 @@
+"""Adaptive binarization in integer arithmetic: ink is what is clearly darker than the paper around it."""
+
+import cv2
+import numpy as np
+
+from glyphwire.arrays import Grey, Ints, Mask
+
+# Paper and contrast change slowly, so they are estimated on cells of CELL x CELL pixels.
+CELL = 4
+# Fractions in 1/256. Ink must be this much darker than its paper...
+_LEAST_CONTRAST = 32
+# ...and this far on the way to the darkest ink nearby, which keeps blurred strokes apart and faded ones whole.
+_SHARE_OF_CONTRAST = 100
+_LEAST_LEVELS = 8
+_CLEAR_OF_GRAIN = 768
+# Worn print heads break strokes across; a gap of two pixels is closed.
+_MEND = np.ones((3, 1), np.uint8)
+_LEVELS = np.arange(256)
+_NEAR = np.ones((3, 5), np.uint8)
+_TOUCHING = np.ones((3, 3), np.uint8)
+_ONE_CELL = np.ones((CELL, CELL), np.uint8)
+
+
+def binarize(frame: Grey) -> Mask:
+    height, width = frame.shape
+    ragged = height % CELL or width % CELL
+    whole = cv2.copyMakeBorder(frame, 0, -height % CELL, 0, -width % CELL, cv2.BORDER_REPLICATE) if ragged else frame
+    half = cv2.resize(whole, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    means = cv2.resize(half, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    darkest = cv2.resize(cv2.erode(whole, _ONE_CELL, anchor=(0, 0)), means.shape[::-1], interpolation=cv2.INTER_NEAREST)
+
+    # A closing wipes out strokes narrower than its window but keeps the edges of shadows and of the sheet.
+    window = max(13, min(means.shape) // 14) | 1
+    paper = cv2.morphologyEx(means, cv2.MORPH_CLOSE, np.ones((window, window), np.uint8))
+    # Beside such an edge, take the darker side, or the edge itself would be drawn as a stroke.
+    paper = cv2.erode(paper, _TOUCHING)
+    contrast = cv2.subtract(paper, darkest)
+    nearby = cv2.dilate(contrast, _NEAR)
+
+    # Print must stand well clear of noise somewhere nearby; its fainter strokes may then come closer to it.
+    grain = _grain(contrast)
+    clear = np.maximum(_LEVELS * _LEAST_CONTRAST >> 8, _LEAST_LEVELS + (grain * _CLEAR_OF_GRAIN >> 8))
+    depth = cv2.LUT(nearby, _table(np.maximum(_LEVELS * _SHARE_OF_CONTRAST >> 8, grain * 3 >> 1)))
+    levels = cv2.min(cv2.subtract(paper, depth), cv2.compare(nearby, cv2.LUT(paper, _table(clear)), cv2.CMP_GT))
+
+    # Only the part of the frame that has print is compared at full size.
+    left, top, across, down = cv2.boundingRect(levels)
+    ink = np.zeros(whole.shape, np.uint8)
+    if across:
+        part = np.s_[top * CELL : (top + down) * CELL, left * CELL : (left + across) * CELL]
+        threshold = cv2.resize(
+            levels[top : top + down, left : left + across],
+            (across * CELL, down * CELL),
+            interpolation=cv2.INTER_NEAREST,
+        )
+        cv2.morphologyEx(cv2.compare(whole[part], threshold, cv2.CMP_LT), cv2.MORPH_CLOSE, _MEND, ink[part])
+    return ink[:height, :width]
+
+
+def _grain(contrast: Grey) -> int:
+    """The contrast that noise and texture have on their own. Even on a dense page, a third of the cells are bare."""
+    some = contrast[::3, ::3].ravel()
+    return int(np.searchsorted(np.bincount(some).cumsum(), len(some) // 3))
+
+
+def _table(levels: Ints) -> Grey:
+    return np.minimum(levels, 255).astype(np.uint8)

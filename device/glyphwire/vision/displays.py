@@ -1,0 +1,103 @@
+"""Finds where a seven-segment display may be: a window in a housing, or a bare row of segments."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from glyphwire.arrays import Grey, Mask
+from glyphwire.vision.binarize import binarize
+from glyphwire.vision.lines import find_lines
+from glyphwire.vision.margins import has_margins
+from glyphwire.vision.strips import Strip, sample
+
+_WORKING_SIDE = 420
+_MOST_PLACES = 4
+# Shares of a window's height that are trimmed off its rim, one framing for each.
+_INSETS = 0.04, 0.11
+
+
+class Window(Strip):
+    """A strip that is a display's whole window, and so holds all of its number."""
+
+
+def find_displays(frame: Grey) -> list[list[Strip]]:
+    """For each place, its framings."""
+    shrink = math.ceil(max(frame.shape) / _WORKING_SIDE)
+    if min(frame.shape) < 8 * shrink:
+        return []
+    small = cv2.resize(frame, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+    windows = _windows(small)
+    bare = [strip for strip in _bare_rows(small) if not any(_holds(window, strip) for window in windows)]
+    places = [[_framing(each, inset, shrink) for inset in _INSETS] for each in windows]
+    return places + [[_framing(each, 0, shrink)] for each in bare]
+
+
+def _framing(strip: Strip, inset: float, shrink: int) -> Strip:
+    x, y = ((each + 0.5) * shrink - 0.5 for each in (strip.x, strip.y))
+    rim = 2 * inset * strip.height
+    return replace(strip, x=x, y=y, width=(strip.width - rim) * shrink, height=(strip.height - rim) * shrink)
+
+
+def _windows(frame: Grey) -> list[Strip]:
+    """Wide rectangles that are darker or lighter than their surroundings at some grey level."""
+    darkest, lightest, _, _ = cv2.minMaxLoc(frame)
+    found: list[tuple[float, Strip]] = []
+    for share in (0.15, 0.3, 0.45, 0.6, 0.75):
+        mask = cv2.threshold(frame, darkest + share * (lightest - darkest), 255, cv2.THRESH_BINARY_INV)[1]
+        found += _rectangles(mask)
+    windows: list[Strip] = []
+    # A reflection can cut a window short at one level, so the widest outline of each wins.
+    for _, window in sorted(found, key=lambda pair: -(pair[0] ** 2) * pair[1].width):
+        if not any(_holds(kept, window) and window.height > 0.7 * kept.height for kept in windows):
+            windows.append(window)
+    return windows[:_MOST_PLACES]
+
+
+def _rectangles(mask: Mask) -> list[tuple[float, Strip]]:
+    rectangles: list[tuple[float, Strip]] = []
+    for outline in cv2.findContours(cv2.medianBlur(mask, 3), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if (area := cv2.contourArea(outline)) < 250:
+            continue
+        (x, y), (width, height), degrees = cv2.minAreaRect(outline)
+        while abs(degrees) > 45:
+            width, height, degrees = height, width, degrees - math.copysign(90, degrees)
+        fill = cv2.contourArea(cv2.convexHull(outline)) / (width * height)
+        if 1.6 < width / height < 9 and 10 <= height < 0.9 * len(mask) and fill > 0.85 and area > 0.6 * width * height:
+            # Seen at an angle a window is a trapezium, whose mean height is less than its box's.
+            rectangles.append((fill, Window(x, y, width, height * (1 + fill) / 2, math.radians(degrees))))
+    return rectangles
+
+
+def _bare_rows(frame: Grey) -> list[Strip]:
+    """Lines of dark segments, or of glowing ones in a dark frame, with the gaps between segments closed."""
+    darkest, lightest, _, _ = cv2.minMaxLoc(frame)
+    glowing = 2 * cv2.mean(frame)[0] < darkest + lightest
+    ink = cv2.morphologyEx(
+        binarize(cv2.bitwise_not(frame) if glowing else frame), cv2.MORPH_CLOSE, np.ones((5, 2), np.uint8)
+    )
+    strips = sorted((line.strip for line in find_lines(ink)), key=lambda strip: -strip.height)[:_MOST_PLACES]
+    # A minus sign or a 1 stands further from its neighbour than any letter does.
+    return [replace(strip, width=strip.width + 1.6 * strip.height) for strip in strips]
+
+
+def _holds(window: Strip, strip: Strip) -> bool:
+    along, down = window.locate(strip.x, strip.y)
+    return abs(along) < window.width / 2 and abs(down) < window.height / 2
+
+
+def is_whole_display(frame: Grey, strip: Strip, positions: list[float], width: float) -> bool:
+    """Whether no digit can be past the frame's edge or under glare."""
+    if not isinstance(strip, Window):
+        return has_margins(frame, strip, positions, 2 * width)
+    for position, side in ((positions[0], -1), (positions[-1], 1)):
+        along = (position - 0.5) * strip.width + side * 0.7 * strip.height
+        x, y = strip.point(math.copysign(min(abs(along), strip.width / 2 + 0.15 * strip.height), along), 0)
+        if not 1 <= x < frame.shape[1] - 1:
+            return False
+        if abs(along) < strip.width / 2 - 0.2 * strip.height:
+            next_cell = sample(frame, Strip(x, y, 0.4 * strip.height, 0.6 * strip.height, strip.angle), 6, 8)
+            if np.median(next_cell) > 245 > np.median(sample(frame, strip, 32, 8)) + 15:
+                return False
+    return True

@@ -1,0 +1,73 @@
+"""Reading order: a receipt's item and price share a row, and a page's columns follow one another."""
+
+from collections import Counter
+from itertools import groupby
+
+from glyphwire.vision.words import Band
+
+_LEAST_COLUMN_LINES = 3
+_LEAST_PROSE_LETTERS = 12
+
+
+def arrange(bands: list[Band], texts: list[str]) -> list[list[int]]:
+    """Rows in reading order, each a list of line numbers from left to right."""
+    prose = [_is_prose(text) for text in texts]
+    rows: list[list[int]] = []
+    waiting = [sorted(range(len(bands)), key=lambda line: bands[line].top + bands[line].bottom)]
+    while waiting:
+        lines = waiting.pop()
+        if parts := _split_at_gutter(lines, bands, prose):
+            waiting += reversed(parts)
+        else:
+            rows += _rows(lines, bands)
+    return rows
+
+
+def _is_prose(text: str) -> bool:
+    letters = sum(map(str.isalpha, text))
+    return letters >= _LEAST_PROSE_LETTERS and letters > 0.7 * len(text) and " " in text
+
+
+def _split_at_gutter(lines: list[int], bands: list[Band], prose: list[bool]) -> list[list[int]]:
+    """What is above two columns of prose, left of their gutter, right of it and below; or nothing."""
+    worded = [bands[line] for line in lines if prose[line]]
+    if len(worded) < 2 * _LEAST_COLUMN_LINES:
+        return []
+    height, first_end = sorted(band.height for band in worded)[len(worded) // 2], min(band.right for band in worded)
+    starts = Counter(round(band.left / height) for band in worded if band.left > first_end)
+    for start, _ in starts.most_common(6):
+        gutter = min(band.left for band in worded if round(band.left / height) == start) - 0.5 * height
+        done = 0
+        crossing = {line: bands[line].left < gutter < bands[line].right for line in lines}
+        for crosses, group in groupby(lines, crossing.get):
+            run = list(group)
+            left = [line for line in run if bands[line].right <= gutter]
+            right = [line for line in run if bands[line].left >= gutter]
+            counts = [(sum(prose[line] for line in side), len(side)) for side in (left, right)]
+            if not crosses and all(count >= max(_LEAST_COLUMN_LINES, total / 2) for count, total in counts):
+                return [lines[:done], left, right, lines[done + len(run) :]]
+            done += len(run)
+    return []
+
+
+def _rows(lines: list[int], bands: list[Band]) -> list[list[int]]:
+    rows: list[list[int]] = []
+    for line in lines:
+        # Under perspective, the far end of one row can be lower than the near end of the next.
+        offsets = [(_offset(bands[line], [bands[other] for other in row]), row) for row in rows[-2:]]
+        offset, row = min(offsets, default=(1, []))
+        if offset < 0.5:
+            row.append(line)
+        else:
+            rows.append([line])
+    return [sorted(row, key=lambda line: bands[line].left) for row in rows]
+
+
+def _offset(band: Band, row: list[Band]) -> float:
+    """How far a line is from continuing the row, in line heights."""
+    nearest = min(row, key=lambda other: max(other.left - band.right, band.left - other.right))
+    start, end = max(band.left, nearest.left), min(band.right, nearest.right)
+    if end - start > band.height:
+        return 1
+    longer, shorter = (band, nearest) if band.letters > nearest.letters else (nearest, band)
+    return abs(longer.middle_at(shorter.anchor) - shorter.middle_at(shorter.anchor)) / max(band.height, nearest.height)

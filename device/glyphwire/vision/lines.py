@@ -1,0 +1,143 @@
+"""The line finder: gathers words, lone letters and marks into lines."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from glyphwire.arrays import Floats, Mask
+from glyphwire.vision.blobs import find_blobs
+from glyphwire.vision.strips import Strip
+from glyphwire.vision.words import Band, chain_words
+
+_LEAST_LINE_HEIGHT = 7
+# Paper added around a line, in line heights.
+MARGIN_ABOVE, MARGIN_BESIDE = 0.13, 0.3
+_CELL_WIDTH, _CELL_HEIGHT = 256, 16
+
+
+@dataclass(frozen=True, slots=True)
+class FoundLine:
+    strip: Strip  # in the frame, with its margins
+    band: Band  # in page coordinates, for reading order
+
+
+def find_lines(ink: Mask) -> list[FoundLine]:
+    blobs = find_blobs(ink)
+    words, marks = chain_words(blobs)
+    page = _Page()
+    # Real words come first, so that lines are set by them and not by a stroke of a pen or a picture.
+    for word in sorted(words, key=lambda word: (word.letters < 3, -word.height)):
+        page.place(word, reach=0.9)
+    page.attach(marks)
+    # With points and dashes in place, the parts of "12 . 50" are within reach of each other.
+    joined = _Page()
+    for line in sorted(page.lines, key=lambda line: line.left - line.right):
+        joined.place(line, reach=1.5)
+    lines = [line for line in joined.lines if line.height >= _LEAST_LINE_HEIGHT]
+    return [FoundLine(_strip(line, blobs.angle), line) for line in lines]
+
+
+class _Page:
+    """The lines so far, filed in a grid so that placing a word looks only at its surroundings."""
+
+    def __init__(self) -> None:
+        self._lines: dict[int, Band] = {}
+        self._cells: dict[tuple[int, int], dict[int, Band]] = defaultdict(dict)
+
+    @property
+    def lines(self) -> list[Band]:
+        return list(self._lines.values())
+
+    def place(self, word: Band, reach: float) -> None:
+        """Joins the word to every line that it continues, or starts a line with it."""
+        line, crossed = word, []
+        for other in self._near(word):
+            if _continues(other, line, reach):
+                del self._lines[id(other)]
+                line = _joined(other, line)
+            elif word.letters < 3 and word.height > other.height and _crosses(word, other):
+                crossed.append(other)
+        if line is word and crossed:
+            # Letters of two rows that touch belong to both. Anything larger is a frame, a stamp or a scribble.
+            for other in crossed:
+                if word.height < 2.8 * other.height and word.right - word.left < 2 * other.height:
+                    other.left, other.right = min(other.left, word.left), max(other.right, word.right)
+            return
+        self._lines[id(line)] = line
+        for cell in _cells(line, 1.5 * line.height):
+            self._cells[cell][id(line)] = line
+
+    def attach(self, marks: Floats) -> None:
+        """Lengthens lines over the points and dashes at their ends."""
+        for left, top, right, bottom in marks.tolist():
+            for key, line in self._cells.get((int(left // _CELL_WIDTH), int(top // _CELL_HEIGHT)), {}).items():
+                if (left < line.left or right > line.right) and key in self._lines:
+                    height, gap = line.height, max(line.left - right, left - line.right)
+                    is_print = (right - left) * (bottom - top) > height * height / 120
+                    if (
+                        is_print
+                        and gap < 1.1 * height
+                        and abs((top + bottom) / 2 - line.middle_at(left)) < 0.55 * height
+                    ):
+                        line.left, line.right = min(line.left, left), max(line.right, right)
+
+    def _near(self, word: Band) -> list[Band]:
+        near: dict[int, Band] = {}
+        for cell in _cells(word, 0):
+            near.update(self._cells.get(cell, ()))
+        return [line for key, line in near.items() if key in self._lines]
+
+
+def _cells(band: Band, reach: float) -> Iterator[tuple[int, int]]:
+    sway = abs(band.slope) * (band.right - band.left) / 2
+    rows = range(int((band.top - sway) // _CELL_HEIGHT), int((band.bottom + sway) // _CELL_HEIGHT) + 1)
+    columns = range(int((band.left - reach) // _CELL_WIDTH), int((band.right + reach) // _CELL_WIDTH) + 1)
+    return ((column, row) for column in columns for row in rows)
+
+
+def _continues(line: Band, word: Band, reach: float) -> bool:
+    start, end = max(line.left, word.left), min(line.right, word.right)
+    high, low = (line, word) if line.bottom - line.top > word.bottom - word.top else (word, line)
+    height, ratio = high.height, low.height / high.height
+    # The gutter between two columns of prose is hardly wider than a space.
+    if start - end > height * (reach if max(line.letters, word.letters) < 14 else min(reach, 1)):
+        return False
+    drift = abs(line.middle_at((start + end) / 2) - word.middle_at((start + end) / 2)) / height
+    if ratio > 0.58:
+        return drift < 0.38
+    # Something much lower is a comma, a broken stroke or raised cents, unless it is a row of its own.
+    return drift < 0.56 and (low.letters < 3 or low.letters < high.letters / 2) and (high is line or high.letters >= 3)
+
+
+def _crosses(word: Band, line: Band) -> bool:
+    inside = min(word.right, line.right) - max(word.left, line.left) > -0.1 * line.height
+    return inside and word.top < line.middle_at(word.anchor) < word.bottom
+
+
+def _joined(first: Band, second: Band) -> Band:
+    left, right = min(first.left, second.left), max(first.right, second.right)
+    high, low = (first, second) if first.height > second.height else (second, first)
+    if low.height < 0.58 * high.height and low.letters < high.letters + 2:
+        # A comma or a speck says nothing about where the line runs.
+        return Band(left, right, high.top, high.bottom, high.anchor, high.slope, high.letters)
+    letters = first.letters + second.letters
+    anchor = (first.anchor * first.letters + second.anchor * second.letters) / letters
+    # The least-squares slope of both parts together, from each part's own slope and their two middles.
+    run, weight = second.anchor - first.anchor, first.letters * second.letters / letters
+    rise = (second.top + second.bottom - first.top - first.bottom) / 2
+    spreads = [part.letters * (part.right - part.left) ** 2 / 12 for part in (first, second)]
+    slope = (spreads[0] * first.slope + spreads[1] * second.slope + weight * run * rise) / (
+        sum(spreads) + weight * run * run + 20 * high.height**2
+    )
+    shifts = [slope * (anchor - part.anchor) for part in (first, second)]
+    top = min(first.top + shifts[0], second.top + shifts[1])
+    bottom = max(first.bottom + shifts[0], second.bottom + shifts[1])
+    return Band(left, right, top, bottom, anchor, slope, letters)
+
+
+def _strip(line: Band, angle: float) -> Strip:
+    middle = (line.left + line.right) / 2
+    x, y = Strip(0, 0, 0, 0, angle).point(middle, line.middle_at(middle))
+    width = line.right - line.left + 2 * MARGIN_BESIDE * line.height
+    return Strip(x, y, width, line.height * (1 + 2 * MARGIN_ABOVE), angle + math.atan(line.slope))
