@@ -1,0 +1,74 @@
+"""Turns the rows in view into a value, or into the reason why there is none."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import groupby
+
+from glyphwire.fields.evidence import Candidate, weigh
+from glyphwire.fields.field import Field
+from glyphwire.fields.search import Slots, search, slots_of
+from glyphwire.reading import Line, Reading, Reason, Rows, text_of
+from glyphwire.vision.strips import Strip
+
+# Another value this likely is taken to be in view, even though it could not be sent itself.
+_PLAUSIBLE = 0.3
+# Given a line and the positions of a field's characters in it: is there that much clear paper at both ends?
+MarginTest = Callable[[Strip, list[float], float], bool]
+
+
+def decide_field(
+    rows: Rows, field: Field, threshold: float, margins: MarginTest | None, exact: bool = False
+) -> Reading:
+    seen = Reading(text_of(rows), rows=rows)
+    slots = slots_of(rows, exact)
+    candidates = [candidate for spelling in search(slots, field) if (candidate := weigh(spelling, slots, field))]
+    valid = [(each, each.parsed) for each in _outermost(candidates) if each.parsed and not each.excluded]
+    if not valid:
+        failed = any(each.parsed is None and not each.excluded for each in candidates)
+        return replace(seen, reason=Reason.CHECK_FAILED if failed else Reason.NO_MATCH if seen.text else Reason.NO_TEXT)
+    if field.veto and field.veto.search(seen.text):
+        return replace(seen, reason=Reason.VETOED)
+    if len({parsed.identity for each, parsed in valid if each.confidence > _PLAUSIBLE}) > 1:
+        return replace(seen, reason=Reason.SEVERAL_VALUES)
+    # Of two printed forms of one thing, the fuller is sent.
+    best, parsed = max(
+        valid, key=lambda pair: (pair[0].confidence >= threshold and len(pair[1].value), pair[0].confidence)
+    )
+    stretches = _stretches(best, slots)
+    if (
+        margins
+        and best.confidence > _PLAUSIBLE
+        and not all(margins(line.strip, at, field.margin) for line, at in stretches)
+    ):
+        return replace(seen, reason=Reason.NO_MARGIN)
+    guessed = replace(seen, guess=parsed.value, confidence=best.confidence, place=[_cut(*each) for each in stretches])
+    if best.confidence < max(threshold, _PLAUSIBLE):
+        return replace(guessed, reason=best.weakness)
+    return replace(guessed, value=parsed.value, fields=parsed.fields)
+
+
+def _outermost(candidates: list[Candidate]) -> list[Candidate]:
+    """Drops each match that lies inside a longer one, as 5.00 does in -5.00 and in a unit price."""
+    kept, reach = [], -1
+    for each in sorted(candidates, key=lambda each: (each.span.start, -each.span.stop)):
+        if each.span.stop > reach:
+            kept.append(each)
+            reach = each.span.stop if each.excluded or each.confidence > _PLAUSIBLE else reach
+    return kept
+
+
+def _stretches(candidate: Candidate, slots: Slots) -> list[tuple[Line, list[float]]]:
+    """Each line that the field runs through, with the positions of its characters there."""
+    printed = [place for place, text in candidate.spelling.items() if text.strip()]
+    grouped = (list(places) for _, places in groupby(printed, lambda place: id(slots.lines[place])))
+    return [
+        (line, [slots.characters[place].position for place in places])
+        for places in grouped
+        if (line := slots.lines[places[0]])
+    ]
+
+
+def _cut(line: Line, positions: list[float]) -> Strip:
+    strip = line.strip
+    x, y = strip.point((positions[0] + positions[-1] - 1) * strip.width / 2, 0)
+    return Strip(x, y, (positions[-1] - positions[0]) * strip.width + strip.height, strip.height, strip.angle)

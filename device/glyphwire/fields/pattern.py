@@ -1,0 +1,162 @@
+"""Field patterns: a subset of regular expressions, and the automaton that decoding steps through."""
+
+import re
+import warnings
+from collections.abc import Callable
+from typing import NoReturn
+
+from glyphwire.errors import InputError
+from glyphwire.models.alphabet import UNKNOWN
+
+MAX_CHARACTERS = 4000  # with every repeat written out
+DEAD, START = 0, 1
+_ATOM = re.compile(r"\[\^?\]?(?:\\.|[^\]\\])*\]|\\[dDwWsSn]|\\[^a-zA-Z0-9]|[^\\^$]", re.DOTALL)
+_GROUP = re.compile(r"\((?:\?:|\?P<\w+>|(?!\?))")
+_REPEAT = re.compile(r"[?*+]|\{(?=[\d,])(\d*)(,?)(\d*)\}")
+_SHORT_REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+
+# Sets of positions are bits of an int. A part adds its positions after the given ones and returns its last ones.
+_Part = Callable[[int], int]
+
+
+class Pattern:
+    """The position (Glushkov) automaton of an expression, made deterministic as states are reached."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.regex = compile_regex(source)
+        self._tests: list[re.Pattern[str] | None] = [None]
+        self._follows = [0]
+        self._at = len("(?i)") if source.startswith("(?i)") else 0
+        self._final = self._alternatives()(START)
+        if self._final & START:
+            raise InputError("the pattern matches empty text; make some part of it required")
+        self._steps: dict[tuple[int, str], int] = {}
+        self.has_rows = any(test and test.fullmatch("\n") for test in self._tests)
+
+    def step(self, state: int, character: str) -> int:
+        if (known := self._steps.get((state, character))) is None:
+            if len(self._steps) > 100_000:
+                self._steps.clear()
+            following = 0
+            for position in _bits(state):
+                following |= self._follows[position]
+            fitting = (n for n in _bits(following) if (test := self._tests[n]) and test.fullmatch(character))
+            known = self._steps[state, character] = DEAD if character == UNKNOWN else sum(1 << n for n in fitting)
+        return known
+
+    def accepts(self, state: int) -> bool:
+        return bool(state & self._final)
+
+    def fits(self, text: str) -> bool:
+        state = START
+        for character in text:
+            state = self.step(state, character)
+        return self.accepts(state)
+
+    def _alternatives(self) -> _Part:
+        options: list[list[_Part]] = [[]]
+        while self._at < len(self.source) and self.source[self._at] != ")":
+            if self.source[self._at] == "|":
+                options.append([])
+                self._at += 1
+            else:
+                options[-1].append(self._repeated(self._atom()))
+
+        def either(before: int) -> int:
+            last = 0
+            for option in options:
+                ends = before
+                for part in option:
+                    ends = part(ends)
+                last |= ends
+            return last
+
+        return either
+
+    def _atom(self) -> _Part:
+        if opening := _GROUP.match(self.source, self._at):
+            self._at = opening.end()
+            inner = self._alternatives()
+            self._at += 1
+            return inner
+        if self.source[self._at] in "^$":
+            self._refuse("anchors are not supported; a field never starts or ends inside a word or number")
+        atom = _ATOM.match(self.source, self._at)
+        if not atom or atom[0] == "(":
+            self._refuse(
+                "look-around, back-references, flags other than a leading (?i) and this escape are not supported"
+            )
+        self._at = atom.end()
+        # Only a written row break crosses rows.
+        source = (
+            atom[0]
+            if atom[0] in ("\n", r"\n")
+            else f"(?!\n){atom[0] if len(atom[0]) > 1 or atom[0] == '.' else re.escape(atom[0])}"
+        )
+        test = re.compile(source, self.regex.flags)
+        return lambda before: self._add_position(test, before)
+
+    def _repeated(self, part: _Part) -> _Part:
+        repeat = _REPEAT.match(self.source, self._at)
+        if not repeat:
+            return part
+        self._at = repeat.end()
+        if self.source[self._at : self._at + 1] in ("?", "+"):
+            self._refuse("lazy and possessive repeats are not supported")
+        least, most = _SHORT_REPEATS.get(repeat[0]) or (
+            int(repeat[1] or 0),
+            int(repeat[3]) if repeat[3] else None if repeat[2] else int(repeat[1]),
+        )
+        if max(least, most or 0) > MAX_CHARACTERS:
+            self._refuse(f"a repeat may be at most {MAX_CHARACTERS}")
+
+        def repeated(before: int) -> int:
+            for _ in range(least):
+                before = part(before)
+            if most is None:
+                loop = self._add_position(None, 0)  # stands for "after one more round"
+                last = part(before | loop)
+                self._link(last, self._follows[loop.bit_length() - 1])
+                return before | last & ~loop
+            last = before
+            for _ in range(most - least):
+                before = part(before)
+                last |= before
+            return last
+
+        return repeated
+
+    def _add_position(self, test: re.Pattern[str] | None, before: int) -> int:
+        if len(self._tests) > MAX_CHARACTERS:
+            raise InputError(f"the pattern is longer than {MAX_CHARACTERS} characters with its repeats written out")
+        position = 1 << len(self._tests)
+        self._tests.append(test)
+        self._follows.append(0)
+        self._link(before, position)
+        return position
+
+    def _link(self, before: int, after: int) -> None:
+        for position in _bits(before):
+            self._follows[position] |= after
+
+    def _refuse(self, why: str) -> NoReturn:
+        raise InputError(f"at position {self._at + 1}: {why}")
+
+
+def compile_regex(source: str) -> re.Pattern[str]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return re.compile(source, re.ASCII)
+    except re.error as error:
+        raise InputError(f"at position {(error.pos or 0) + 1}: {error.msg}") from error
+    except (OverflowError, RecursionError, ValueError) as error:
+        raise InputError(f"cannot be used: {error}") from error
+
+
+def _bits(positions: int) -> list[int]:
+    found = []
+    while positions:
+        found.append(positions.bit_length() - 1)
+        positions ^= 1 << found[-1]
+    return found

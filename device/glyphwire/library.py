@@ -1,0 +1,56 @@
+"""The bundles and profiles that a Reader can name: the shipped ones, and any that take their place."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from glyphwire.errors import InputError
+from glyphwire.fields.profile import Profile, ProfileName, load_profile
+from glyphwire.models.bundle import SHIPPED, Bundle, load_bundle
+from glyphwire.models.runtime import LineModel
+from glyphwire.text_files import decode_text, nearest
+
+PROFILE_FOLDER = "profiles/"
+
+
+class Library:
+    def __init__(self, bundles: Iterable[Bundle] = (), stand_in: Bundle | None = None) -> None:
+        """`stand_in` serves every profile if none asks for it by name."""
+        self._bundles = {bundle.manifest.name: bundle for bundle in bundles}
+        self._stand_in = stand_in
+
+    @classmethod
+    def with_override(cls, path: str | os.PathLike[str] | None) -> "Library":
+        if path is None:
+            return cls()
+        bundle = load_bundle(Path(path))
+        return cls([bundle], bundle)
+
+    def bundle(self, name: str) -> Bundle:
+        if name in self._bundles:
+            return self._bundles[name]
+        if name not in shipped_names():
+            raise InputError(f"no bundle `{name}`; {nearest(name, sorted({*shipped_names(), *self._bundles}))}")
+        return load_bundle(shipped_path(name))
+
+    def profile(self, name: ProfileName) -> Profile:
+        """One that a bundle carries, a built-in one, or a file, in that order."""
+        for bundle in self._bundles.values():
+            if (member := f"{PROFILE_FOLDER}{os.fspath(name)}.toml") in bundle.files:
+                origin = f"{member} in bundle {bundle.manifest.name}"
+                return Profile(decode_text(bundle.files[member], origin), os.fspath(name), origin)
+        return load_profile(name)
+
+    def models(self, profiles: list[Profile]) -> dict[str, LineModel]:
+        names = dict.fromkeys(profile.description.bundle for profile in profiles)
+        if self._stand_in and self._stand_in.manifest.name not in names:
+            return dict.fromkeys(names, LineModel(self._stand_in))
+        return {name: LineModel(self.bundle(name)) for name in names}
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.gwm"))
+
+
+def shipped_path(name: str) -> Path:
+    return SHIPPED / f"{name}.gwm"

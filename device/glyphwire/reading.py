@@ -1,0 +1,74 @@
+"""What reading a frame gives back."""
+
+import math
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from glyphwire.models.ctc import Character
+from glyphwire.vision.strips import Strip
+
+DOUBT_MARK = "_"
+
+
+class Reason(StrEnum):
+    """Why there is no value, from the least telling to the most."""
+
+    NO_TEXT = "no text"
+    NO_MATCH = "nothing fits the profile"
+    FORBIDDEN = "a character that the field forbids scored far higher"
+    CHECK_FAILED = "a check failed"
+    WEAK = "a character is weak"
+    CLOSE_RIVAL = "the runner-up for a character is close"
+    NO_MARGIN = "no clear margin at an end of the field"
+    VETOED = "the profile's veto is in view"
+    SEVERAL_VALUES = "different values fit"
+
+
+@dataclass(frozen=True)
+class Line:
+    characters: list[Character] = field(repr=False)
+    strip: Strip = field(repr=False)
+    text: str
+
+    @classmethod
+    def of(cls, characters: list[Character], strip: Strip) -> "Line":
+        return cls(characters, strip, " ".join("".join([each.text for each in characters]).split()))
+
+    @property
+    def confidence(self) -> float:
+        """That of its weakest character."""
+        return min((each.confidence for each in self.characters), default=0)
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        """Left, top, right and bottom in the frame. `strip.corners()` gives the turned rectangle."""
+        return bounds([self.strip])
+
+
+Rows = list[list[Line]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str  # what was seen: the best guess, rows joined by "\n"
+    value: str | None = None  # what may be sent to the till
+    reason: Reason | None = None  # why value is None
+    profile: str | None = None  # the one that gave the value
+    fields: dict[str, str] = field(default_factory=dict)
+    rows: Rows = field(default_factory=list, repr=False)
+    confidence: float = 0  # of the weakest character of `guess`
+    guess: str | None = field(default=None, repr=False)  # a value that lacks at most confidence; never send it
+    place: list[Strip] = field(default_factory=list, repr=False)  # where `guess` stands
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for row in self.rows for line in row]
+
+
+def text_of(rows: Rows) -> str:
+    return "\n".join(filter(None, (" ".join([line.text for line in row if line.text]) for row in rows)))
+
+
+def bounds(strips: list[Strip]) -> tuple[int, int, int, int]:
+    xs, ys = zip(*(corner for strip in strips for corner in strip.corners()), strict=True)
+    return max(0, math.ceil(min(xs))), max(0, math.ceil(min(ys))), math.ceil(max(xs)), math.ceil(max(ys))
