@@ -1,4 +1,4 @@
-"""The one exception that stands for a fault in what the user supplied."""
+"""Faults in what the user supplied."""
 
 
 class InputError(ValueError):

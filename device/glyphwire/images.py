@@ -17,7 +17,6 @@ from glyphwire.errors import InputError
 MAX_PIXELS = 100_000_000
 SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pbm", ".pgm", ".ppm", ".pnm", ".webp"}
 _FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
-_TOO_LARGE = f"larger than {MAX_PIXELS // 1_000_000} megapixels"
 
 ImageLike = np.ndarray | str | os.PathLike[str]
 
@@ -43,28 +42,28 @@ def load_pages(path: str | os.PathLike[str]) -> Iterator[Grey]:
         raise InputError(f"{path}: {error}") from error
 
 
-def decode_pages(file: BinaryIO) -> Iterator[Grey]:
+def decode_pages(file: BinaryIO, max_pixels: int = MAX_PIXELS) -> Iterator[Grey]:
     try:
         with warnings.catch_warnings(action="ignore"):
             image = Image.open(file, formats=_FORMATS)
             count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         for number in range(count):
             with warnings.catch_warnings(action="ignore"):
-                page = _to_grey(ImageSequence.Iterator(image)[number])
+                page = _to_grey(ImageSequence.Iterator(image)[number], max_pixels)
             yield page
     except InputError:
         raise
     except UnidentifiedImageError:
         raise InputError("not a PNG, JPEG, BMP, TIFF, PNM or WebP image, or cut off at its start") from None
     except Image.DecompressionBombError:
-        raise InputError(_TOO_LARGE) from None
+        raise InputError(_too_large(max_pixels)) from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, IndexError, KeyError) as error:
         raise InputError(f"the image is cut off or damaged ({error})") from error
 
 
-def _to_grey(image: Image.Image) -> Grey:
-    if image.width * image.height > MAX_PIXELS:
-        raise InputError(_TOO_LARGE)
+def _to_grey(image: Image.Image, max_pixels: int) -> Grey:
+    if image.width * image.height > max_pixels:
+        raise InputError(_too_large(max_pixels))
     image.draft("L", None)  # a JPEG then decodes its luma alone
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith(("I", "F")):
@@ -74,6 +73,10 @@ def _to_grey(image: Image.Image) -> Grey:
     if image.has_transparency_data:
         return _flatten(np.asarray(image.convert("RGBA")))
     return np.asarray(image if image.mode == "L" else image.convert("L"))
+
+
+def _too_large(max_pixels: int) -> str:
+    return f"the image is larger than {max_pixels // 1_000_000} megapixels"
 
 
 def _flatten(rgba: np.ndarray) -> Grey:
@@ -96,7 +99,7 @@ def as_grey(image: ImageLike) -> Grey:
     if image.dtype != np.uint8 or image.ndim not in (2, 3) or channels not in (1, 3, 4) or not image.size:
         raise InputError(f"expected a uint8 grey or RGB image, not {image.dtype} of shape {image.shape}")
     if image.size > MAX_PIXELS * channels:
-        raise InputError(f"the image is {_TOO_LARGE}")
+        raise InputError(_too_large(MAX_PIXELS))
     if channels == 1:
         return image.reshape(image.shape[:2])
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if channels == 3 else _flatten(image)

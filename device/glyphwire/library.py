@@ -6,11 +6,9 @@ from pathlib import Path
 
 from glyphwire.errors import InputError
 from glyphwire.fields.profile import Profile, ProfileName, load_profile
-from glyphwire.models.bundle import SHIPPED, Bundle, load_bundle
+from glyphwire.models.bundle import SHIPPED, Bundle, load_bundle, profile_member
 from glyphwire.models.runtime import LineModel
 from glyphwire.text_files import decode_text, nearest
-
-PROFILE_FOLDER = "profiles/"
 
 
 class Library:
@@ -27,16 +25,16 @@ class Library:
         return cls([bundle], bundle)
 
     def bundle(self, name: str) -> Bundle:
-        if name in self._bundles:
-            return self._bundles[name]
-        if name not in shipped_names():
+        if name not in self._bundles and name not in shipped_names():
             raise InputError(f"no bundle `{name}`; {nearest(name, sorted({*shipped_names(), *self._bundles}))}")
-        return load_bundle(shipped_path(name))
+        if name not in self._bundles:
+            self._bundles[name] = load_bundle(shipped_path(name))
+        return self._bundles[name]
 
     def profile(self, name: ProfileName) -> Profile:
         """One that a bundle carries, a built-in one, or a file, in that order."""
         for bundle in self._bundles.values():
-            if (member := f"{PROFILE_FOLDER}{os.fspath(name)}.toml") in bundle.files:
+            if (member := profile_member(os.fspath(name))) in bundle.files:
                 origin = f"{member} in bundle {bundle.manifest.name}"
                 return Profile(decode_text(bundle.files[member], origin), os.fspath(name), origin)
         return load_profile(name)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from glyphwire.errors import InputError
-from glyphwire.fields.decide import MarginTest, decide_field
+from glyphwire.fields.decide import MarginTest, as_one_row, decide_field
 from glyphwire.fields.free_text import decide_text
+from glyphwire.fields.given import decide_given
 from glyphwire.fields.profile import Profile, ProfileName
 from glyphwire.images import ImageLike, as_grey
 from glyphwire.library import Library
@@ -22,14 +23,14 @@ class Reader:
 
     def __init__(
         self,
-        profile: ProfileName | Sequence[ProfileName] = "text",
+        profile: ProfileName | Sequence[ProfileName | Profile] = "text",
         model: str | os.PathLike[str] | Library | None = None,
     ) -> None:
         names = [profile] if isinstance(profile, str | os.PathLike) else list(profile)
         if not names:
             raise InputError("no profile is given")
         library = model if isinstance(model, Library) else Library.with_override(model)
-        self.profiles = [library.profile(name) for name in names]
+        self.profiles = [each if isinstance(each, Profile) else library.profile(each) for each in names]
         self.models = library.models(self.profiles)
 
     def read(self, image: ImageLike, *, still: bool = True, trace: Trace = no_trace) -> Reading:
@@ -47,9 +48,15 @@ class Reader:
 
         def read_with(profile: Profile, model: LineModel) -> Reading:
             line = Line.of(decode(model.probabilities(crop), model.alphabet), Strip.whole(crop))
+            if line.text and profile.field and profile.field.pattern.has_rows:
+                line = as_one_row(line, profile.field)
             return self._decide([[line]] if line.text else [], profile, still=True, margins=None)
 
         return self._first_accepted(read_with)
+
+    def read_text(self, text: str, symbology: str | None = None) -> Reading:
+        """Text from a scanner that has already read it, through the same profiles."""
+        return self._first_accepted(lambda profile, _: decide_given(text, symbology, profile))
 
     def threshold(self, profile: Profile, still: bool) -> float:
         calibrated = self.models[profile.description.bundle].thresholds

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from glyphwire.models.ctc import Character
-from glyphwire.vision.strips import Strip
+from glyphwire.vision.strips import Point, Strip
 
 DOUBT_MARK = "_"
 
@@ -21,6 +21,7 @@ class Reason(StrEnum):
     CLOSE_RIVAL = "the runner-up for a character is close"
     NO_MARGIN = "no clear margin at an end of the field"
     VETOED = "the profile's veto is in view"
+    BARS_DISAGREE = "the bars and the printed digits disagree"
     SEVERAL_VALUES = "different values fit"
 
 
@@ -44,6 +45,10 @@ class Line:
         """Left, top, right and bottom in the frame. `strip.corners()` gives the turned rectangle."""
         return bounds([self.strip])
 
+    def point_of(self, character: Character) -> Point:
+        """Where the character's middle is in the frame."""
+        return self.strip.point((character.position - 0.5) * self.strip.width, 0)
+
 
 Rows = list[list[Line]]
 
@@ -58,6 +63,7 @@ class Reading:
     rows: Rows = field(default_factory=list, repr=False)
     confidence: float = 0  # of the weakest character of `guess`
     guess: str | None = field(default=None, repr=False)  # a value that lacks at most confidence; never send it
+    identity: str | None = field(default=None, repr=False)  # of a field; equal for two printed forms of one thing
     place: list[Strip] = field(default_factory=list, repr=False)  # where `guess` stands
 
     @property

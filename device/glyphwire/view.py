@@ -34,6 +34,8 @@ class View:
         self._rows: dict[tuple[str, Region | None, LineModel], Rows] = {}
 
     def rows(self, profile: Description, model: LineModel) -> Rows:
+        if profile.finder == "none":
+            return []
         key = profile.finder, profile.region, model
         if key not in self._rows:
             part, left, top = crop_region(self._frame, profile.region)

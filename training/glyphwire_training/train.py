@@ -9,6 +9,7 @@ import torch
 
 from glyphwire.errors import InputError
 from glyphwire.text_files import nearest
+from glyphwire.updates.slots import write_durably
 from glyphwire_training.export import export_bundle
 from glyphwire_training.fit import fit
 from glyphwire_training.line_network import LineNetwork
@@ -25,6 +26,7 @@ def train(recipe: Recipe, folders: list[Path], out: Path, weights: Path | None, 
         raise InputError(f"no renderer `{recipe.renderer}`; {nearest(recipe.renderer, list(RENDERERS))}")
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("--device cuda: this torch sees no CUDA device")
+    device = ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device
     renderer = RENDERERS[recipe.renderer]
     real = RealGlyphs(folders) if recipe.renderer == "micr" else RealLines(folders, renderer.alphabet)
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -46,7 +48,7 @@ def train(recipe: Recipe, folders: list[Path], out: Path, weights: Path | None, 
 
     floats = {name: value.numpy() for name, value in network.state_dict().items()}
     np.savez_compressed(out.with_suffix(".npz"), allow_pickle=False, **floats)
-    out.write_bytes(export_bundle(network, recipe, renderer, real, folders))
+    write_durably(out, export_bundle(network, recipe, renderer, real, folders))
 
 
 def _load_weights(network: LineNetwork, path: Path) -> None:

@@ -21,7 +21,11 @@ def decide_field(
 ) -> Reading:
     seen = Reading(text_of(rows), rows=rows)
     slots = slots_of(rows, exact)
-    candidates = [candidate for spelling in search(slots, field) if (candidate := weigh(spelling, slots, field))]
+    candidates = [
+        candidate
+        for spelling in search(slots, field.pattern, field.ignores_spaces)
+        if (candidate := weigh(spelling, slots, field))
+    ]
     valid = [(each, each.parsed) for each in _outermost(candidates) if each.parsed and not each.excluded]
     if not valid:
         failed = any(each.parsed is None and not each.excluded for each in candidates)
@@ -44,7 +48,16 @@ def decide_field(
     guessed = replace(seen, guess=parsed.value, confidence=best.confidence, place=[_cut(*each) for each in stretches])
     if best.confidence < max(threshold, _PLAUSIBLE):
         return replace(guessed, reason=best.weakness)
-    return replace(guessed, value=parsed.value, fields=parsed.fields)
+    return replace(guessed, value=parsed.value, fields=parsed.fields, identity=parsed.identity)
+
+
+def as_one_row(line: Line, field: Field) -> Line:
+    """The line as the field would spell it, if all of it is one of the field's rows."""
+    shown = [place for place, each in enumerate(line.characters) if each.text]
+    for spelling in search(slots_of([[line]], exact=False), field.row_pattern, field.ignores_spaces):
+        if shown[0] in spelling and shown[-1] in spelling:
+            return replace(line, text="".join(spelling.values()))
+    return line
 
 
 def _outermost(candidates: list[Candidate]) -> list[Candidate]:

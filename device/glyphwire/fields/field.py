@@ -39,6 +39,7 @@ class Field:
             raise InputError(f"no format `{description.format}`; {nearest(description.format, list(FORMATS))}")
         source = _built("zebra", zebra_to_pattern, description.zebra) or description.pattern or ""
         self.pattern = _named("pattern", Pattern, source)
+        self.row_pattern = self.pattern.any_row()
         self.ignores_spaces = description.spaces == "ignore"
         self.margin = description.margin
         self.veto = _built("veto", compile_regex, description.veto)

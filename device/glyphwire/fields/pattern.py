@@ -1,5 +1,6 @@
 """Field patterns: a subset of regular expressions, and the automaton that decoding steps through."""
 
+import copy
 import re
 import warnings
 from collections.abc import Callable
@@ -53,6 +54,16 @@ class Pattern:
         for character in text:
             state = self.step(state, character)
         return self.accepts(state)
+
+    def any_row(self) -> "Pattern":
+        """The automaton that takes any one row of this pattern."""
+        breaks = sum(1 << n for n, test in enumerate(self._tests) if test and test.fullmatch("\n"))
+        row = copy.copy(self)
+        row._steps, row._follows, row.has_rows = {}, [follows & ~breaks for follows in self._follows], False
+        for position in _bits(breaks):
+            row._link(START, self._follows[position])
+        row._final |= sum(1 << n for n, follows in enumerate(self._follows) if follows & breaks)
+        return row
 
     def _alternatives(self) -> _Part:
         options: list[list[_Part]] = [[]]

@@ -23,7 +23,7 @@ class Description(Struct, frozen=True, forbid_unknown_fields=True):
 
     name: str | None = None
     bundle: Name = "text"
-    finder: Literal["lines", "bars", "display"] = "lines"
+    finder: Literal["lines", "bars", "display", "none"] = "lines"
     region: Region | None = None
     pattern: str | None = None
     zebra: str | None = None

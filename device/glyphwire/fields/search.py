@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from glyphwire.fields.field import Field
-from glyphwire.fields.pattern import DEAD, START
+from glyphwire.fields.pattern import DEAD, START, Pattern
 from glyphwire.models.ctc import Character, Rivals
 from glyphwire.reading import Line, Rows
+from glyphwire.vision.strips import Strip, gap_between
 
 # Stands between lines of a row that are further apart than any space. Patterns see it as a space.
 WIDE_GAP = "\t"
@@ -16,7 +16,7 @@ _WIDE_GAP_IN_HEIGHTS = 1.6
 _LOOK_ALIKES = ["0Oo", "1Il|", "Cc", "Kk", "Pp", "Ss", "Uu", "Vv", "Ww", "Xx", "Zz"]
 TWINS = {each: group.replace(each, "") for group in _LOOK_ALIKES for each in group}
 _LEAST_CHOICE = 0.1
-_LEAST_SCORE = 1e-6
+_HOPELESS = (1e-6,)
 # A longer word cannot be part of a field worth finding, and trying each start in it would take quadratic time.
 _MOST_OPEN = 200
 
@@ -33,6 +33,7 @@ class Slots:
 # What was chosen for each slot that a match covers, by slot number.
 Spelling = dict[int, str]
 _Path = tuple[int, str, "_Path"] | None
+_Paths = dict[tuple[int, int], tuple[float, _Path]]  # score and path, by automaton state and first slot
 
 
 def slots_of(rows: Rows, exact: bool) -> Slots:
@@ -50,8 +51,7 @@ def _separator(line: Line, following: Line | None) -> str:
     if following is None:
         return "\n"
     first, second = line.strip, following.strip
-    gap = first.locate(second.x, second.y)[0] - (first.width + second.width) / 2
-    return WIDE_GAP if gap > _WIDE_GAP_IN_HEIGHTS * min(first.height, second.height) else " "
+    return WIDE_GAP if gap_between(first, second) > _WIDE_GAP_IN_HEIGHTS * min(first.height, second.height) else " "
 
 
 def options(character: Character) -> Rivals:
@@ -60,49 +60,56 @@ def options(character: Character) -> Rivals:
     return ((character.text, character.confidence - spacing), *character.rivals)
 
 
-def search(slots: Slots, field: Field) -> list[Spelling]:
+def search(slots: Slots, pattern: Pattern, ignores_spaces: bool) -> list[Spelling]:
     """Viterbi search, keeping the best spelling for each span that the automaton accepts."""
-    pattern, ignores_spaces = field.pattern, field.ignores_spaces
-    open_paths: dict[tuple[int, int], tuple[float, _Path]] = {}  # by state and first slot
-    between_rows: dict[tuple[int, int], tuple[float, _Path]] = {}
-    ending_row: dict[tuple[int, int], tuple[float, _Path]] = {}
-    found: dict[tuple[int, int], tuple[float, _Path]] = {}
+    paths: _Paths = {}
+    found: _Paths = {}  # by first and last slot
+    row_breaks = _RowBreaks(pattern)
     in_word = False
     for place, character in enumerate(slots.characters):
-        if not (in_word and character.text.isalnum()) and len(open_paths) < _MOST_OPEN:
-            open_paths[START, place] = 1.0, None
+        if not (in_word and character.text.isalnum()) and len(paths) < _MOST_OPEN:
+            paths[START, place] = 1.0, None
         in_word = character.text.isalnum() if character.text else in_word
-        if not open_paths:
+        if not paths:
             continue
         choices = _choices(options(character) if character.rivals else ((character.text, 1.0),), slots.exact)
-        advanced: dict[tuple[int, int], tuple[float, _Path]] = {}
-        for (state, start), (score, path) in open_paths.items():
+        advanced: _Paths = {}
+        for (state, start), (score, path) in paths.items():
             for text, probability in choices:
                 skipped = not text or (ignores_spaces and text == " ")
                 after = state if skipped else pattern.step(state, text[0])
                 after = pattern.step(after, text[1]) if len(text) > 1 else after
                 total = score * probability
-                if (
-                    after == DEAD
-                    or (skipped and path is None)
-                    or total <= advanced.get((after, start), (_LEAST_SCORE,))[0]
-                ):
+                if after == DEAD or (skipped and not path) or total <= advanced.get((after, start), _HOPELESS)[0]:
                     continue
                 advanced[after, start] = entry = total, (place, "" if skipped else text, path)
-                if text.strip() and pattern.accepts(after) and total > found.get((start, place), (0,))[0]:
+                if text.strip() and pattern.accepts(after) and total > found.get((start, place), _HOPELESS)[0]:
                     found[start, place] = entry
-        if pattern.has_rows and slots.lines[place] is None:
-            # A field of several rows may have other print beside it, on either side.
-            if character.text == "\n":
-                advanced = between_rows = advanced | ending_row
-                ending_row = {}
-            else:
-                for (state, start), (score, path) in open_paths.items():
-                    if path and (after := pattern.step(state, "\n")):
-                        ending_row[after, start] = score, (place, "\n", path)
-                advanced = between_rows | advanced
-        open_paths = dict(advanced)
+        if pattern.has_rows and slots.lines[place] is None and (line := slots.lines[place - 1]):
+            advanced = row_breaks.after(line, place, character.text == "\n", paths) | advanced
+        paths = advanced
     return [_spelling(path) for _, path in found.values()]
+
+
+class _RowBreaks:
+    """Lets a field of several rows go on in the line below it, whatever other print stands beside it."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self._pattern = pattern
+        self._in_this_row: list[tuple[Strip, _Paths]] = []
+        self._above: list[tuple[Strip, _Paths]] = []
+
+    def after(self, line: Line, place: int, ends_row: bool, paths: _Paths) -> _Paths:
+        """The paths that may resume at the line that follows `line`."""
+        stepped = ((self._pattern.step(state, "\n"), start, *entry) for (state, start), entry in paths.items())
+        waiting: _Paths = {
+            (state, start): (score, (place, "\n", path)) for state, start, score, path in stepped if state and path
+        }
+        self._above = [(strip, each) for strip, each in self._above if gap_between(strip, line.strip) > -strip.height]
+        self._in_this_row += [(line.strip, waiting)] if waiting else []
+        if ends_row:
+            self._above, self._in_this_row = (self._above + self._in_this_row)[-8:], []
+        return {key: entry for _, each in self._above for key, entry in each.items()}
 
 
 @lru_cache(maxsize=512)

@@ -68,6 +68,19 @@ class Bundle:
     manifest: Manifest
     files: dict[str, bytes]
 
+    @property
+    def profile_names(self) -> list[str]:
+        return [Path(name).stem for name in self.files if name == profile_member(Path(name).stem)]
+
+
+def profile_member(name: str) -> str:
+    return f"profiles/{name}.toml"
+
+
+def format_of(document: bytes) -> int:
+    """The format number of a JSON document, which is all that a later format is sure to share with this one."""
+    return msgspec.json.decode(document, type=_FormatOnly).format
+
 
 def pack_bundle(manifest: Manifest, files: dict[str, bytes]) -> bytes:
     listed = msgspec.structs.replace(manifest, files={name: FileInfo.of(content) for name, content in files.items()})
@@ -125,7 +138,7 @@ def _check_listing(members: list[zipfile.ZipInfo]) -> None:
 
 def parse_bundle(members: dict[str, bytes]) -> Bundle:
     try:
-        version = msgspec.json.decode(members[MANIFEST], type=_FormatOnly).format
+        version = format_of(members[MANIFEST])
         if version > FORMAT:
             raise InputError(f"the bundle has format {version} and this glyphwire reads up to {FORMAT}; upgrade it")
         manifest = msgspec.json.decode(members[MANIFEST], type=Manifest)

@@ -15,7 +15,7 @@ from glyphwire.vision.strips import Strip, sample
 _WORKING_SIDE = 420
 _MOST_PLACES = 4
 # Shares of a window's height that are trimmed off its rim, one framing for each.
-_INSETS = 0.04, 0.11
+_INSETS = 0.015, 0.055
 
 
 class Window(Strip):

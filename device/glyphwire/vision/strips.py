@@ -40,6 +40,11 @@ class Strip:
         return tuple(self.point(along * self.width / 2, down * self.height / 2) for along, down in signs)
 
 
+def gap_between(first: Strip, second: Strip) -> float:
+    """Along the first one's direction; negative where one reaches over or under the other."""
+    return abs(first.locate(second.x, second.y)[0]) - (first.width + second.width) / 2
+
+
 def straighten(frame: Grey, strip: Strip, height: int) -> Grey:
     """The strip's pixels, level, `height` high or a power of two times that for large print."""
     while 2 * height <= strip.height:

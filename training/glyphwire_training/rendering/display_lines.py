@@ -118,7 +118,7 @@ def behind_glass(rng: Random, ink: Mask) -> Grey:
         ink = cv2.max(ink, np.roll(ink, (rng.randint(0, 3), rng.randint(-3, 3)), (0, 1)) // rng.randint(3, 6))
     image = ground + ink.astype(np.float32) * (contrast / 255)
     image *= 1 + (smooth_noise(rng, ink.shape, rng.uniform(30, 150)).astype(np.float32) - 128) * rng.uniform(0, 0.004)
-    for _ in range(rng.choice([0, 0, 1, 1, 2, 3])):
+    for _ in range(rng.choice([0, 1, 1, 2, 2, 3, 4])):
         shape = np.zeros_like(ink)
         if rng.random() < 0.5:
             turned = (
@@ -129,10 +129,13 @@ def behind_glass(rng: Random, ink: Mask) -> Grey:
             cv2.fillConvexPoly(shape, cv2.boxPoints(turned).astype(np.int32), 255)
         else:
             shape = cv2.threshold(
-                smooth_noise(rng, ink.shape, rng.uniform(7, 50)), rng.randint(130, 185), 255, cv2.THRESH_BINARY
+                smooth_noise(rng, ink.shape, rng.choice([rng.uniform(4, 12), rng.uniform(7, 50)])), rng.randint(130, 185), 255, cv2.THRESH_BINARY
             )[1]
+        if rng.random() < 0.4:  # the reflection of one thing, such as a face or a window, lies in one part
+            start = rng.randrange(width)
+            shape[:, : max(0, start - 30)] = shape[:, start + 30 :] = 0
         blur = rng.choice([2, 3, 6, 15])
-        image += cv2.blur(shape, (blur, blur)) * np.float32(min(90, abs(contrast) * 10 ** rng.uniform(-0.8, 0.4)) / 255)
+        image += cv2.blur(shape, (blur, blur)) * np.float32(min(90, abs(contrast) * 10 ** rng.uniform(-0.8, 0.55)) / 255)
     for rim in (
         image[: rng.randint(1, 5)],
         image[-rng.randint(1, 4) :],
@@ -146,6 +149,24 @@ def behind_glass(rng: Random, ink: Mask) -> Grey:
             column = side * rng.randint(4, 11)
             image[:, column : column + rng.randint(1, 3)] *= rng.choice([0.55, 0.75, 1.3, 1.7])
     return image.clip(0, 255).astype(np.uint8)
+
+
+def _keystoned(rng: Random, ink: Mask) -> Mask:
+    """As seen from one side, with one end smaller than the other."""
+    height, width = ink.shape
+    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
+    moved = corners + np.array([[0, rng.uniform(-0.02, 0.09) * height * side] for side in (1, 1, -1, -1)], np.float32)
+    return cv2.warpPerspective(ink, cv2.getPerspectiveTransform(corners, moved), (width, height))
+
+
+def _misframed(rng: Random, window: Grey) -> Grey:
+    """A display that is a small part of the crop, or a sliver of one, among the shadows on its housing."""
+    height, width = window.shape
+    housing = cv2.convertScaleAbs(smooth_noise(rng, (8 * height, 4 * width), rng.uniform(60, 300)), alpha=rng.uniform(0.2, 2), beta=rng.uniform(-40, 90))
+    housing[4 * height : 5 * height, width : 2 * width] = window
+    top = rng.randint(0, 5 * height) if rng.random() < 0.6 else rng.randint(int(4.7 * height), 5 * height)
+    crop = housing[top : top + rng.randint(5 * height // 2, 5 * height), rng.randint(0, width) :]
+    return cv2.resize(crop, (rng.randint(2, 5) * 48, 48), interpolation=cv2.INTER_AREA)
 
 
 def render_display_line(rng: Random) -> Sample:
@@ -164,9 +185,11 @@ def render_display_line(rng: Random) -> Sample:
     ink = loose_crop(
         rng, printed.ink, (left - 3, top, right + 5, bottom), (0.02, rng.choice([0.15, 0.25, 0.4])), distort=0.4
     )
-    if roll > 0.97:
+    if roll > 0.96:
         ink, text = np.zeros_like(ink), ""
-    image = behind_glass(rng, ink)
+    image = behind_glass(rng, _keystoned(rng, ink))
+    if 0.91 < roll <= 0.96:
+        image, text = _misframed(rng, image), ""
     scale = rng.uniform(22, 55) / len(image)
     image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     return Sample(expose(rng, image, 0.5 * len(image)), text)

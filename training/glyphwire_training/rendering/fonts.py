@@ -42,7 +42,7 @@ class Face:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.is_pixel = path.suffix == ".gz"
-        self._font = _open_pixel_font(path) if self.is_pixel else _open_outline_font(path)
+        self.font = _open_pixel_font(path) if self.is_pixel else _open_outline_font(path)
         self._glyphs: dict[str, Glyph | None] = {}
         self._missing = self._draw("\U0010fffd").ink
         self.cap_height = self._draw("H").ink.shape[0] if self.is_pixel else CAP_HEIGHT
@@ -61,12 +61,12 @@ class Face:
         return self._glyphs[character]
 
     def _draw(self, character: str) -> Glyph:
-        size = int(self._font.size)
+        size = int(self.font.size)
         canvas = Image.new("L", (4 * size, 4 * size))
-        ImageDraw.Draw(canvas).text((size, 2 * size), character, 255, self._font, anchor="ls")
+        ImageDraw.Draw(canvas).text((size, 2 * size), character, 255, self.font, anchor="ls")
         left, top, right, bottom = canvas.getbbox() or (size, 2 * size, size, 2 * size)
         ink = np.asarray(canvas)[top:bottom, left:right].copy()
-        return Glyph(ink, left - size, top - 2 * size, self._font.getlength(character))
+        return Glyph(ink, left - size, top - 2 * size, self.font.getlength(character))
 
 
 def _open_outline_font(path: Path) -> ImageFont.FreeTypeFont:

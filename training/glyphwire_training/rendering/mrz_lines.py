@@ -65,7 +65,7 @@ def render_mrz_line(rng: Random) -> Sample:
         return Sample(photograph(rng, clutter(rng)), "") if roll < 0.02 else unreadable_line(rng, str.islower)
     row, length = _row(rng), rng.randint(5, 22)
     start = min(max(0, rng.randint(-length // 2, len(row) - length // 2)), max(0, len(row) - length))
-    face = pick_face(rng, rng.choices(["ocr-b", "mono", "sans", "serif"], [75, 15, 8, 2])[0])
+    face = pick_face(rng, rng.choices(["ocr-b", "mono", "sans", "serif"], [84, 10, 5, 1])[0])
     text, glyphs = glyphs_of(face, row[start : start + length])
     if len(text) < 3:
         return render_mrz_line(rng)
@@ -76,4 +76,4 @@ def render_mrz_line(rng: Random) -> Sample:
     ink = loose_crop(rng, printed.ink, printed.box, (-0.04, rng.choice([0.12, 0.25, 0.4])), distort=0.6)
     if rng.random() < 0.3:
         return Sample(bleed(rng, ink), text)
-    return Sample(photograph(rng, on_paper(rng, _add_guilloche(rng, ink) if rng.random() < 0.3 else ink), 10), text)
+    return Sample(photograph(rng, on_paper(rng, _add_guilloche(rng, ink) if rng.random() < 0.3 else ink), 9), text)

@@ -1,0 +1,59 @@
+"""Decodes barcodes in the frames that are read for print, and reconciles the two."""
+
+import math
+from dataclasses import replace
+from typing import cast
+
+import zxingcpp
+
+from glyphwire.arrays import Grey
+from glyphwire.reader import Reader
+from glyphwire.reading import Reading, Reason
+from glyphwire.vision.strips import Strip
+
+_SYMBOLOGIES = {
+    "EAN13": "ean-13",
+    "EAN8": "ean-8",
+    "UPCA": "upc-a",
+    "UPCE": "upc-e",
+    "Code128": "code-128",
+    "Code39": "code-39",
+}
+_PLAUSIBLE = 0.5
+
+
+def with_barcodes(printed: Reading, frame: Grey, reader: Reader) -> Reading:
+    """One reading for the frame. Barcodes count only where a field profile accepts them."""
+    decoded = [
+        reading for code in zxingcpp.read_barcodes(frame) if (reading := _through_profiles(code, reader)).identity
+    ]
+    if not decoded:
+        return printed
+    order = [profile.name for profile in reader.profiles]
+    bars = min(decoded, key=lambda reading: order.index(reading.profile or ""))
+    if len({reading.identity for reading in decoded if reading.profile == bars.profile}) > 1:
+        return replace(printed, value=None, profile=None, reason=Reason.SEVERAL_VALUES)
+    if printed.value is not None and printed.profile != bars.profile:
+        return min(printed, bars, key=lambda reading: order.index(reading.profile or ""))
+    if printed.guess and printed.confidence > _PLAUSIBLE and _disagree(printed, bars, reader):
+        return replace(printed, value=None, profile=None, reason=Reason.BARS_DISAGREE)
+    return printed if printed.value is not None else bars
+
+
+def _disagree(printed: Reading, bars: Reading, reader: Reader) -> bool:
+    """Print too weak to send still contradicts the bars, if it is a value of the same profile."""
+    other = printed if printed.value is not None else reader.read_text(printed.guess or "")
+    return other.profile == bars.profile and other.identity != bars.identity
+
+
+def _through_profiles(code: "zxingcpp.Barcode", reader: Reader) -> Reading:
+    text, symbology = code.text, _SYMBOLOGIES.get(code.format.name, code.format.name.lower())
+    # The library gives a UPC code as the 13 digits of the EAN that it stands for.
+    if symbology in ("ean-13", "upc-a") and len(text) == 13 and text[0] == "0":
+        text, symbology = text[1:], "upc-a"
+    elif symbology == "upc-e":
+        text = cast(dict[str, str], code.extra)["UPCE"]
+    start, end = code.position.top_left, code.position.bottom_right
+    width = max(32, math.dist((start.x, start.y), (end.x, end.y)))
+    place = Strip((start.x + end.x) / 2, (start.y + end.y) / 2, 1.3 * width, max(abs(end.y - start.y), width / 4))
+    return replace(reader.read_text(text, symbology), place=[place])

@@ -1,0 +1,100 @@
+"""A serial device that never blocks and reports every fault as OSError."""
+
+import errno
+import os
+import select
+import termios
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated, Literal
+
+import serial
+from msgspec import Meta, Struct
+
+Baud = Annotated[int, Meta(ge=50, le=4_000_000)]
+Parity = Literal["none", "even", "odd", "mark", "space"]
+
+
+class LineSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    baud: Baud = 9600
+    bits: Literal[7, 8] = 8
+    parity: Parity = "none"
+    stop_bits: Literal[1, 2] = 1
+
+
+class SerialLine:
+    def __init__(self, path: str, settings: LineSettings, xon_xoff: bool = False, rts_cts: bool = False) -> None:
+        # A pseudo-terminal has no parity or word length, and refuses to be told of them twice.
+        shape = LineSettings() if os.path.realpath(path).startswith("/dev/pts/") else settings
+        with _as_os_error():
+            self._port = serial.Serial(
+                path,
+                settings.baud,
+                shape.bits,
+                shape.parity[0].upper(),
+                settings.stop_bits,
+                timeout=0,
+                xonxoff=xon_xoff,
+                rtscts=rts_cts,
+                exclusive=True,
+            )
+
+    def fileno(self) -> int:
+        return self._port.fileno()
+
+    def read(self, seconds: float = 0) -> bytes:
+        return read_ready(self.fileno(), seconds)
+
+    def write(self, data: bytes) -> int:
+        """How many bytes the kernel took. pyserial's own write does not tell, and spins on a full buffer."""
+        return write_ready(self.fileno(), data)
+
+    def unsent(self) -> int:
+        with _as_os_error():
+            return self._port.out_waiting
+
+    def is_clear_to_send(self) -> bool:
+        try:
+            return self._port.cts
+        except OSError as error:
+            if error.errno in (errno.ENOTTY, errno.EINVAL):  # the device has no such wire
+                return True
+            raise
+
+    def discard(self) -> None:
+        with _as_os_error():
+            self._port.reset_output_buffer()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            if self.unsent():  # closing would wait for those bytes, and might deliver them late
+                self.discard()
+        with suppress(OSError):
+            self._port.close()
+
+
+def read_ready(descriptor: int, seconds: float = 0) -> bytes:
+    if not select.select([descriptor], [], [], seconds)[0]:
+        return b""
+    try:
+        data = os.read(descriptor, 65536)
+    except BlockingIOError:
+        return b""
+    if not data:
+        raise OSError(errno.EIO, "the other end is gone")
+    return data
+
+
+def write_ready(descriptor: int, data: bytes) -> int:
+    try:
+        return os.write(descriptor, data) if select.select([], [descriptor], [], 0)[1] else 0
+    except BlockingIOError:
+        return 0
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except (termios.error, ValueError) as error:
+        raise OSError(str(error)) from error

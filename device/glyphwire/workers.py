@@ -1,0 +1,51 @@
+"""Threads that each look after one device, and that the loop can see are alive."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Crash:
+    """A bug in a worker. The loop raises it, so that the service ends and systemd restarts it."""
+
+    error: BaseException
+
+
+class Worker(threading.Thread):
+    def __init__(self, name: str, post: Callable[[object], None]) -> None:
+        super().__init__(name=name, daemon=True)
+        self.post = post
+        self.stopping = threading.Event()
+        self.fault: str | None = "not open yet"
+        self.beat_at = time.monotonic()
+        self._was_reported = False
+
+    def work(self) -> None:
+        raise NotImplementedError
+
+    def run(self) -> None:
+        try:
+            self.work()
+        except Exception as error:
+            self.post(Crash(error))
+
+    def stop(self) -> None:
+        self.stopping.set()
+
+    def beat(self) -> None:
+        self.beat_at = time.monotonic()
+
+    def report_fault(self, fault: str) -> None:
+        if fault != self.fault:
+            log.warning("%s: %s; trying again", self.name, fault)
+        self.fault, self._was_reported = fault, True
+
+    def report_working(self) -> None:
+        if self._was_reported:
+            log.info("%s: working again", self.name)
+        self.fault, self._was_reported = None, False

@@ -1,0 +1,84 @@
+"""Whole camera frames of a printed slip on a counter. With Pillow's own font, they need nothing installed."""
+
+from dataclasses import dataclass, replace
+from random import Random
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from glyphwire.arrays import Grey
+from glyphwire_training.rendering.noise import NOISE_DEVIATION, NOISE_MEAN, smooth_noise, white_noise
+
+FRAME_SHAPE = 720, 1280
+PAPER, INK = 225, 35
+
+
+def print_slip(text: str, size: int = 36, font: ImageFont.FreeTypeFont | None = None, margin: float = 1.6) -> Grey:
+    """Rows of text on paper. What follows a tab stands at the right, as a price does."""
+    face = font.font_variant(size=size) if font else ImageFont.load_default(size)
+    rows = [row.partition("\t") for row in text.split("\n")]
+    width = max(face.getlength(left) + face.getlength(right) + 3 * size * bool(right) for left, _, right in rows)
+    border, pitch = round(margin * size), round(1.4 * size)
+    slip = Image.new("L", (round(width) + 2 * border, pitch * len(rows) + 2 * size), PAPER)
+    draw = ImageDraw.Draw(slip)
+    for number, (left, _, right) in enumerate(rows):
+        draw.text((border, 2 * size + number * pitch), left, INK, face, anchor="ls")
+        draw.text((slip.width - border, 2 * size + number * pitch), right, INK, face, anchor="rs")
+    return np.array(slip)
+
+
+@dataclass(frozen=True)
+class Pose:
+    x: float = FRAME_SHAPE[1] / 2
+    y: float = FRAME_SHAPE[0] / 2
+    degrees: float = 0
+    scale: float = 1
+
+    def shaken(self, rng: Random, pixels: float) -> "Pose":
+        x, y = (each + rng.uniform(-pixels, pixels) for each in (self.x, self.y))
+        return replace(self, x=x, y=y, degrees=self.degrees + rng.uniform(-pixels, pixels) / 10)
+
+    def matrix(self, image: Grey) -> np.ndarray:
+        """From the image's pixels to the frame's."""
+        middle = np.array(image.shape[::-1]) / 2
+        turned = cv2.getRotationMatrix2D(middle.tolist(), self.degrees, self.scale)
+        turned[:, 2] += np.array([self.x, self.y]) - middle
+        return turned
+
+
+CENTRED = Pose()
+
+
+class Counter:
+    """One counter, light and camera. Each frame has its own noise and flicker."""
+
+    def __init__(self, rng: Random, blur: float = 0.7, noise: float = 2.5, flicker: float = 0.02) -> None:
+        self._rng, self._blur, self._noise, self._flicker = rng, blur, noise, flicker
+        wood = cv2.addWeighted(smooth_noise(rng, FRAME_SHAPE, 150), 0.3, smooth_noise(rng, FRAME_SHAPE, 4), 0.05, 0)
+        self._top = cv2.convertScaleAbs(wood, beta=rng.uniform(0, 90))
+        self._light = cv2.convertScaleAbs(smooth_noise(rng, FRAME_SHAPE, 700), alpha=0.4, beta=rng.uniform(140, 190))
+
+    def scene(self, slip: Grey | None = None, pose: Pose = CENTRED) -> Grey:
+        """The counter and what lies on it, before light and lens."""
+        scene = self._top.copy()
+        if slip is not None:
+            if pose.scale < 0.7:  # a lens averages what a plain warp would skip
+                slip = cv2.GaussianBlur(slip, (0, 0), 0.35 / pose.scale)
+            cv2.warpAffine(slip, pose.matrix(slip), scene.shape[::-1], scene, borderMode=cv2.BORDER_TRANSPARENT)
+        return scene
+
+    def photograph(self, scene: Grey, extra_blur: float = 0) -> Grey:
+        lit = cv2.multiply(cv2.GaussianBlur(scene, (0, 0), self._blur + extra_blur), self._light, scale=1 / 240)
+        gain, grain = 1 + self._rng.uniform(-self._flicker, self._flicker), self._noise / NOISE_DEVIATION
+        return cv2.addWeighted(lit, gain, white_noise(self._rng, FRAME_SHAPE), grain, -grain * NOISE_MEAN)
+
+    def frame(self, slip: Grey | None = None, pose: Pose = CENTRED, extra_blur: float = 0) -> Grey:
+        return self.photograph(self.scene(slip, pose), extra_blur)
+
+
+def add_glare(frame: Grey, x: float, y: float, radius: float) -> Grey:
+    """A highlight that is pure white within `radius` and fades beyond it."""
+    rows, columns = (np.arange(side, dtype=np.float32) for side in frame.shape)
+    falloff = np.outer(np.exp(-(((rows - y) / radius) ** 2)), np.exp(-(((columns - x) / radius) ** 2)))
+    return cv2.add(frame, cv2.convertScaleAbs(falloff, alpha=600))
