@@ -1,0 +1,50 @@
+"""Replays a folder of images, one image file or a video as 30 frames a second."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+
+from glyphwire.arrays import Grey
+from glyphwire.errors import InputError
+from glyphwire.images import SUFFIXES, image_files, load_pages
+from glyphwire.sources.items import Damaged, Frame, Stream
+
+FRAMES_PER_SECOND = 30
+
+
+def replay(path: Path, stills: bool) -> Stream:
+    """Raises InputError at once if there is nothing to replay."""
+    if path.is_dir() or (path.suffix.lower() in SUFFIXES and path.exists()):
+        files = image_files(path) if path.is_dir() else [path]
+        if not files:
+            raise InputError(f"{path}: no images in this folder")
+        return _timed(_pictures(files), stills)
+    if not path.exists():
+        raise InputError(f"{path}: no such folder or video")
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    video = cv2.VideoCapture(str(path.resolve()))
+    if not path.is_file() or not video.isOpened():
+        raise InputError(f"{path}: not a video that can be opened")
+    return _timed(video_pictures(video), stills)
+
+
+def video_pictures(video: cv2.VideoCapture) -> Iterator[Grey]:
+    try:
+        while (captured := video.read())[0]:
+            yield cv2.cvtColor(captured[1], cv2.COLOR_BGR2GRAY)
+    finally:
+        video.release()
+
+
+def _pictures(files: list[Path]) -> Iterator[Grey | Damaged]:
+    for file in files:
+        try:
+            yield from load_pages(file)
+        except InputError as error:
+            yield Damaged(str(error))
+
+
+def _timed(pictures: Iterator[Grey | Damaged], stills: bool) -> Stream:
+    for number, picture in enumerate(pictures):
+        yield picture if isinstance(picture, Damaged) else Frame(picture, number / FRAMES_PER_SECOND, stills)

@@ -1,0 +1,40 @@
+"""Remembers across a crash or a power cut that the till may hold half a message."""
+
+import logging
+import os
+from pathlib import Path
+
+log = logging.getLogger(__name__)
+_AT_RISK, _RUNNING, _STOPPED = b"!", b"r", b"s"
+
+
+class CrashNote:
+    """One byte of state and the id of the boot that wrote it. Only start and stop wait for the disk."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._descriptor: int | None = None
+        self.was_at_risk = False
+        if folder is None:
+            return
+        boot = Path("/proc/sys/kernel/random/boot_id").read_bytes()
+        try:
+            self._descriptor = os.open(folder / "till-line", os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o644)
+            note = os.read(self._descriptor, 64)
+            # After a power cut the last byte written may never have reached the disk.
+            self.was_at_risk = note[:1] == _AT_RISK or (note[:1] == _RUNNING and note[1:] != boot)
+            os.pwrite(self._descriptor, (_AT_RISK if self.was_at_risk else _RUNNING) + boot, 0)
+            os.fsync(self._descriptor)
+        except OSError as error:
+            log.warning("a message cut short by a crash will go unmarked: %s", error)
+            self._descriptor = None
+        self._at_risk = self.was_at_risk
+
+    def note(self, at_risk: bool) -> None:
+        if self._descriptor is not None and at_risk != self._at_risk:
+            self._at_risk = at_risk
+            os.pwrite(self._descriptor, _AT_RISK if at_risk else _RUNNING, 0)
+
+    def close(self) -> None:
+        if self._descriptor is not None:
+            os.pwrite(self._descriptor, _AT_RISK if self._at_risk else _STOPPED, 0)
+            os.close(self._descriptor)

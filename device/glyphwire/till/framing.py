@@ -1,0 +1,26 @@
+"""Turns a value into the bytes of one message."""
+
+from glyphwire.reading import DOUBT_MARK
+from glyphwire.till.settings import TillSettings
+
+MAX_PAYLOAD = 16384
+
+
+def frame(value: str, symbology: str | None, settings: TillSettings) -> bytes | None:
+    """None for a value that could end its own message early, press a control key, or is too long."""
+    payload = value.replace("\n", settings.row_separator)
+    if not (0 < len(payload) <= MAX_PAYLOAD and payload.isascii() and payload.isprintable()):
+        return None
+    if settings.suffix and settings.suffix[-1] in payload:
+        return None
+    type_id = settings.ids.get(symbology or "", settings.ids.get(settings.symbology, ""))
+    return (settings.prefix + type_id + payload + settings.suffix).encode()
+
+
+def no_read_reply(settings: TillSettings) -> bytes:
+    return (settings.prefix + settings.no_read + settings.suffix).encode()
+
+
+def break_mark(settings: TillSettings) -> bytes:
+    """Ends a fragment so that it neither joins the next message nor passes for a shorter value."""
+    return (DOUBT_MARK + settings.suffix).encode()
