@@ -1,0 +1,114 @@
+"""What happens to each frame, scan and command: the rules of the counter, with no thread or device in them."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from glyphwire.presentations.scanner import Scanner
+from glyphwire.presentations.tracker import Tracker
+from glyphwire.reading import DOUBT_MARK, Reading, Reason
+from glyphwire.service.config import Config
+from glyphwire.service.duplicates import DuplicateFilter
+from glyphwire.service.metrics import Metrics
+from glyphwire.service.recognition import Recognition
+from glyphwire.sources.items import Frame, Scan
+from glyphwire.till.delivery import Message
+from glyphwire.till.framing import frame, no_read_reply
+
+
+class Checkout:
+    def __init__(
+        self,
+        config: Config,
+        recognition: Recognition,
+        metrics: Metrics,
+        send: Callable[[Message], None],
+        undelivered: Callable[[str], None],
+    ) -> None:
+        self.config, self.recognition = config, recognition
+        self._metrics, self._send, self._undelivered = metrics, send, undelivered
+        self.is_enabled = True
+        self._triggered_until: float | None = None
+        self._scanners: dict[str, Scanner] = defaultdict(lambda: Scanner(Tracker()))
+        self._duplicates = DuplicateFilter()
+
+    def switch(self, config: Config, recognition: Recognition) -> None:
+        """Between two frames. What is in view stays known, so it is neither lost nor sent again."""
+        self.config, self.recognition = config, recognition
+        self._look_again()
+
+    def source_opened(self, source: str) -> None:
+        self._scanners[source].tracker.distrust_view()
+        self._scanners[source].look_again()
+
+    def on_frame(self, source: str, picture: Frame, now: float, is_separate: bool = False) -> Reading | None:
+        """Gives the frame's reading, if it was worth reading. A separate photo is always a new item."""
+        self._metrics.frames.inc()
+        if self.config.mode == "trigger" and self._triggered_until is None:
+            return None
+        scanner = self._scanners[source]
+        scanner.tracker.gone_seconds, scanner.tracker.send_doubtful = (
+            self.config.gone_seconds,
+            self.config.send_doubtful,
+        )
+        if is_separate:
+            scanner.tracker.forget()
+        outcome = scanner.see(picture, self.recognition.read_frame, voting=self.is_enabled)
+        if outcome.message:
+            self._accept(outcome.message, source, now)
+        elif held := scanner.tracker.holds:
+            self._duplicates.still_in_view(held, source, now)
+        elif outcome.reading:
+            self._count_refusal(outcome.reading)
+        return outcome.reading
+
+    def on_scan(self, source: str, scan: Scan, now: float) -> None:
+        reading = self.recognition.read_scan(scan)
+        # A scanner's own underscore may be its mark for an unreadable character.
+        is_doubtful = reading.identity is None and DOUBT_MARK in (reading.value or "") and not self.config.send_doubtful
+        if reading.value is None or is_doubtful:
+            self._count_refusal(reading)
+        else:
+            self._accept(reading, source, now)
+
+    def on_command(self, name: str, now: float) -> None:
+        if name in ("enable", "disable"):
+            self.is_enabled, self._triggered_until = name == "enable", None
+            self._look_again()
+        elif name == "trigger" and self.is_enabled and self._triggered_until is None:
+            self._triggered_until = now + self.config.trigger_seconds
+            self._duplicates = DuplicateFilter()
+            for scanner in self._scanners.values():
+                scanner.tracker.forget()
+            self._look_again()
+        elif name == "cancel":
+            self._end_trigger(now)
+
+    def on_time(self, now: float) -> None:
+        if self._triggered_until is not None and now >= self._triggered_until:
+            self._end_trigger(now)
+
+    def _end_trigger(self, now: float) -> None:
+        if self._triggered_until is not None and self.config.till.no_read:
+            self._send(Message(no_read_reply(self.config.till), now, is_read=False))
+        self._triggered_until = None
+
+    def _accept(self, reading: Reading, source: str, now: float) -> None:
+        if not self._duplicates.admits(reading, source, now):
+            self._metrics.duplicates.inc()
+            return
+        self._triggered_until = None
+        self._metrics.reads.labels(reading.profile).inc()
+        content = frame(reading.value or "", self.recognition.symbology(reading), self.config.till)
+        if content is None:
+            self._undelivered("unsendable")
+        else:
+            self._send(Message(content, now))
+
+    def _count_refusal(self, reading: Reading) -> None:
+        reason = reading.reason or (Reason.WEAK if DOUBT_MARK in (reading.value or "") else Reason.NO_TEXT)
+        if reason is not Reason.NO_TEXT:
+            self._metrics.refusals.labels(reason.name.lower()).inc()
+
+    def _look_again(self) -> None:
+        for scanner in self._scanners.values():
+            scanner.look_again()

@@ -1,0 +1,102 @@
+"""The daemon's config file. systemd/config.toml shows every key."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
+
+from glyphwire.errors import InputError
+from glyphwire.fields.profile import check_region
+from glyphwire.serial_line import Baud, LineSettings
+from glyphwire.sources.camera import CameraSettings
+from glyphwire.sources.names import SourceName
+from glyphwire.text_files import parse_toml, read_text
+from glyphwire.till.settings import Ascii, TillSettings, check_till, with_preset
+from glyphwire.updates.live_models import TRIAL_SECONDS
+from glyphwire.updates.signatures import TRUSTED_KEYS
+
+SYSTEM_CONFIG = Path("/etc/glyphwire/config.toml")
+Pin = Annotated[int, Meta(ge=0, le=27)]
+Seconds = Annotated[float, Meta(gt=0, le=3600)]
+
+
+class FeedSettings(LineSettings, frozen=True, forbid_unknown_fields=True):
+    baud: Annotated[int, Meta(ge=0, le=4_000_000)] = 0  # 0 is each protocol's usual rate
+    terminator: Ascii = ""
+
+
+class ReplaySettings(Struct, frozen=True, forbid_unknown_fields=True):
+    stills: bool = False
+    real_time: bool | None = None  # by default, whenever the output is a port
+
+
+class GpioSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    beeper: Pin | None = None
+    led: Pin | None = None
+    trigger: Pin | None = None
+
+
+class UpdateSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    trusted_keys: str = str(TRUSTED_KEYS)
+    trial_seconds: Seconds = TRIAL_SECONDS
+    port: str | None = None
+    baud: Baud = 115200
+
+
+class MetricsSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    address: str = "127.0.0.1"
+
+
+class Config(Struct, frozen=True, forbid_unknown_fields=True):
+    profiles: list[str] = []
+    sources: list[str] = field(default_factory=lambda: ["camera"])
+    mode: Literal["presentation", "trigger"] = "presentation"
+    trigger_seconds: Seconds = 3
+    gone_seconds: Seconds = 0.5
+    send_doubtful: bool = False
+    barcodes: bool | None = None  # by default, if the extra is installed
+    state_dir: str | None = None
+    camera: CameraSettings = CameraSettings()
+    feed: FeedSettings = FeedSettings()
+    replay: ReplaySettings = ReplaySettings()
+    till: TillSettings = TillSettings()
+    gpio: GpioSettings = GpioSettings()
+    updates: UpdateSettings = UpdateSettings()
+    metrics: MetricsSettings = MetricsSettings()
+
+    @property
+    def source_names(self) -> list[SourceName]:
+        return [SourceName.parse(each) for each in self.sources]
+
+    @property
+    def is_replay(self) -> bool:
+        return all(each.kind == "replay" for each in self.source_names)
+
+
+def load_config(path: Path) -> Config:
+    """Profile files are found relative to the config."""
+    text = read_text(path)
+    config = parse_toml(text, Config, str(path))
+    profiles = [str(path.parent / each) if each.lower().endswith(".toml") else each for each in config.profiles]
+    return replace(config, profiles=profiles, till=with_preset(config.till, tomllib.loads(text).get("till", {})))
+
+
+def check_config(config: Config) -> None:
+    """What no single key shows."""
+    check_till(config.till)
+    check_region(config.camera.region)
+    if not config.sources:
+        raise InputError("`sources` is empty")
+    devices = [each.device for each in config.source_names if each.kind != "replay"]
+    devices += [config.till.keyboard or config.till.port, config.updates.port or ""]
+    resolved = [Path(each).resolve() for each in devices if each not in ("", "-")]
+    if twice := next((each for each in resolved if resolved.count(each) > 1), None):
+        raise InputError(f"{twice} is named twice; the till, each source and `updates.port` need a port of their own")
+    if len(set(config.sources)) < len(config.sources):
+        raise InputError("`sources` names one source twice")
+    pins = [pin for pin in (config.gpio.beeper, config.gpio.led, config.gpio.trigger) if pin is not None]
+    if len(set(pins)) < len(pins):
+        raise InputError("`gpio` names one pin twice")

@@ -1,0 +1,63 @@
+"""The Reader that the daemon uses, rebuilt whenever the config or a flashed bundle changes."""
+
+import logging
+from collections.abc import Container
+from importlib.util import find_spec
+
+from glyphwire.errors import InputError
+from glyphwire.fields.profile import Profile
+from glyphwire.library import Library
+from glyphwire.reader import Reader
+from glyphwire.reading import Reading, Reason
+from glyphwire.service.config import Config
+from glyphwire.sources.items import Frame, Scan
+
+log = logging.getLogger(__name__)
+
+
+class Recognition:
+    def __init__(self, config: Config, library: Library, may_lack: Container[str]) -> None:
+        """A profile in `may_lack` that is not there is disabled, and the rest run: a rollback may have taken it."""
+        self.disabled: dict[str, str] = {}
+        usable: list[Profile] = []
+        for name in config.profiles:
+            try:
+                profile = library.profile(name)
+                library.bundle(profile.description.bundle)
+                usable.append(profile)
+            except InputError as error:
+                if name not in may_lack:
+                    raise
+                self.disabled[name] = f"profile {name} is disabled: {error}"
+                log.error("%s", self.disabled[name])
+        self.reader = Reader(usable, library) if usable else None
+        self.versions = {
+            name: library.bundle(name).manifest.version for name in (self.reader.models if self.reader else ())
+        }
+        has_decoder = find_spec("zxingcpp") is not None
+        if config.barcodes and not has_decoder:
+            raise InputError("`barcodes` needs the barcodes extra (zxing-cpp)")
+        self._barcodes = has_decoder and config.barcodes is not False and any(each.field for each in usable)
+
+    @property
+    def profile_names(self) -> list[str]:
+        return [profile.name for profile in self.reader.profiles] if self.reader else []
+
+    def read_frame(self, frame: Frame) -> Reading:
+        if self.reader is None:
+            return Reading("", reason=Reason.NO_TEXT)
+        reading = self.reader.read(frame.pixels, still=frame.still)
+        if not self._barcodes:
+            return reading
+        from glyphwire.barcodes import with_barcodes
+
+        return with_barcodes(reading, frame.pixels, self.reader)
+
+    def read_scan(self, scan: Scan) -> Reading:
+        return self.reader.read_text(scan.text, scan.symbology) if self.reader else Reading("", reason=Reason.NO_TEXT)
+
+    def symbology(self, reading: Reading) -> str | None:
+        """What kind of barcode the value poses as, for a till that wants a type id."""
+        profiles = self.reader.profiles if self.reader else []
+        posed = next((each.description.symbology for each in profiles if each.name == reading.profile), None)
+        return posed or reading.fields.get("symbology")

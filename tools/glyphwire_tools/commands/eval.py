@@ -1,0 +1,55 @@
+import json
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+from glyphwire import InputError
+from glyphwire.scoring.score import score
+from glyphwire_tools.cli import complain
+from glyphwire_tools.labelled_set import LabelledSet, add_set_arguments
+from glyphwire_tools.sheet import Result, failure_sheet
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_set_arguments(parser, "+")
+    parser.add_argument(
+        "--sheets", type=Path, default=Path(), metavar="DIR", help="where NAME-failures.html goes (here)"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    status = 0
+    arguments.sheets.mkdir(parents=True, exist_ok=True)
+    for folder in arguments.folders:
+        labelled, results = LabelledSet.open(folder, arguments), []
+        for item in labelled.items:
+            try:
+                reading = labelled.read(item.image)
+                results.append(Result(item.image, item.truth(), labelled.answer(reading), reading))
+            except InputError as error:
+                status = complain(error)
+        if results:
+            _report(labelled, results, arguments.sheets / f"{labelled.name}-failures.html", arguments.json)
+    return status
+
+
+def _report(labelled: LabelledSet, results: list[Result], sheet: Path, as_json: bool) -> None:
+    rule = labelled.rule
+    total = score(rule, [each.answer for each in results], [each.truth for each in results])
+    reasons = Counter(str(each.reading.reason) for each in results if each.answer is None)
+    summary = f"{labelled.name}: {total.percent:.1f}% ({rule.measure}, profile {rule.profile}, {len(results)} images)"
+    if rule.measure != "words":
+        summary += f": {total.right} right, {total.wrong} wrong" + f", {total.no_read} no read" * rule.scores_value
+    sheet.write_text(failure_sheet(summary, rule, results), encoding="utf-8", errors="replace")
+    if as_json:
+        print(
+            json.dumps({"set": labelled.name, **asdict(rule), **asdict(total), "reasons": reasons, "sheet": str(sheet)})
+        )
+    else:
+        print(
+            summary,
+            *(f"  {count:5}  {reason}" for reason, count in reasons.most_common()),
+            f"  failures: {sheet}",
+            sep="\n",
+        )

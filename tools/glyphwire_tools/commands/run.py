@@ -1,0 +1,80 @@
+import logging
+import os
+import signal
+import sys
+import threading
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from glyphwire import InputError
+from glyphwire.service.config import Config, check_config, load_config
+from glyphwire.service.daemon import Daemon, Request
+from glyphwire.service.logs import log_to_stderr
+from glyphwire_tools import options
+
+log = logging.getLogger("glyphwire")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="F", help="a TOML config; the options below override it")
+    parser.add_argument(
+        "--source",
+        action="append",
+        metavar="S",
+        help="a folder, a video, camera, v4l2:DEVICE, serial-image:PORT, vc0706:PORT, serial-text:PORT "
+        "or ssi:PORT; may be repeated",
+    )
+    parser.add_argument(
+        "--output", metavar="PORT", help="a serial port, keyboard:DEVICE, or - for standard output (default)"
+    )
+    options.add_profile(parser, "no default")
+    options.add_state_dir(parser)
+    parser.add_argument("--stills", action="store_true", help="a folder holds separate photos, each decided alone")
+    parser.add_argument("--send-doubtful", action="store_true", help="also send text in which a character is marked _")
+
+
+def run(arguments: Namespace) -> int:
+    log_to_stderr()
+    daemon = Daemon(partial(_config, arguments))
+    for number, request in (
+        (signal.SIGTERM, Request.STOP),
+        (signal.SIGINT, Request.STOP),
+        (signal.SIGHUP, Request.RELOAD),
+    ):
+        signal.signal(number, partial(lambda request, *_: daemon.post(request), request))
+    daemon.run()
+    _summarise(daemon.metrics.counts())
+    if any(thread.name == "camera" for thread in threading.enumerate()):
+        sys.stdout.flush()
+        os._exit(0)  # picamera2's exit handler would wait for a camera that hangs
+    return 0
+
+
+def _config(arguments: Namespace) -> Config:
+    config = load_config(arguments.config) if arguments.config else Config()
+    config = replace(
+        config,
+        profiles=options.profiles_of(arguments.profile) or config.profiles,
+        sources=arguments.source or config.sources,
+        state_dir=str(arguments.state_dir) if arguments.state_dir else config.state_dir,
+        send_doubtful=arguments.send_doubtful or config.send_doubtful,
+        replay=replace(config.replay, stills=arguments.stills or config.replay.stills),
+        till=replace(config.till, port=arguments.output or config.till.port),
+    )
+    check_config(config)
+    if not config.profiles and (config.is_replay or not arguments.config):
+        raise InputError("no profile is chosen, and there is no default; give --profile, such as --profile price")
+    return config
+
+
+def _summarise(counts: dict[str, int]) -> None:
+    log.info(
+        "stopped: %s", ", ".join(f"{count} {name}" for name, count in counts.items() if count or name == "delivered")
+    )
+    if counts["frames"] and not any(name.startswith("reads") for name in counts):
+        log.info(
+            "a value needs two frames that agree (--stills decides each alone), and text with a _ needs --send-doubtful"
+        )

@@ -1,0 +1,90 @@
+"""Other OCR engines on one thread, for the benchmark. They come with the `bench` extra."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import cv2
+
+from glyphwire.arrays import Grey
+from glyphwire.fields.checks import Check, checker
+from glyphwire.scoring.score import Rule
+
+# Given an image, does all that is not the engine's own work, and returns the call to be timed.
+Peer = Callable[[Grey], Callable[[], str]]
+_FIELD_PATTERNS = {
+    "price": r"(?<![\d.,])\d+[.,]\d\d(?!\d)",
+    "gtin": r"(?<!\d)(?:\d{12,13}|\d{8})(?!\d)",
+    "display": r"\d+(?:\.\d+)?",
+    "mrz": r"[A-Z0-9<]{44}\n[A-Z0-9<]{44}|[A-Z0-9<]{36}\n[A-Z0-9<]{36}|[A-Z0-9<]{30}\n[A-Z0-9<]{30}\n[A-Z0-9<]{30}",
+}
+
+
+def installed_peers(rule: Rule) -> dict[str, Peer]:
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+    peers = {}
+    for name, build in (("Tesseract", _tesseract), ("PP-OCRv6 tiny", _tiny), ("PP-OCRv6 small", _small)):
+        with suppress(ImportError):
+            if peer := build(rule):
+                peers[name] = peer
+    return peers
+
+
+def peer_answer(rule: Rule, text: str) -> str | None:
+    """A peer's field value is the first match of a plain pattern in its text."""
+    if not rule.scores_value:
+        return text
+    matches = re.findall(_FIELD_PATTERNS.get(rule.profile, r".+"), re.sub(r"\n+", "\n", text.replace(" ", "")))
+    valid = filter(checker(Check("gtin")), matches) if rule.profile == "gtin" else iter(matches)
+    return next((each.replace(",", ".") for each in valid), None)
+
+
+def _tesseract(rule: Rule) -> Peer | None:
+    import tesserocr
+
+    data = os.environ.get("TESSDATA_PREFIX") or next(Path("/usr/share/tesseract-ocr").glob("*/tessdata"), None)
+    if data is None:
+        return None
+    engine = tesserocr.PyTessBaseAPI(path=str(data), psm=7 if rule.is_line else 11 if rule.scores_value else 6)
+    engine.SetVariable("debug_file", os.devnull)
+
+    def prepare(image: Grey) -> Callable[[], str]:
+        padded = cv2.copyMakeBorder(image, 6, 6, 6, 6, cv2.BORDER_REPLICATE) if rule.is_line else image
+        pixels, (height, width) = padded.tobytes(), padded.shape
+
+        def read() -> str:
+            engine.SetImageBytes(pixels, width, height, 1, width)
+            return str(engine.GetUTF8Text())
+
+        return read
+
+    return prepare
+
+
+def _tiny(rule: Rule) -> Peer | None:
+    from faster_paddle import OcrEngine
+
+    if rule.is_line:  # it cannot skip its detector
+        return None
+    engine = OcrEngine(model_size="tiny", threads=1, det_min_side=0)
+
+    def prepare(image: Grey) -> Callable[[], str]:
+        uncompressed = cv2.imencode(".bmp", image)[1].tobytes()
+        return lambda: engine.ocr(uncompressed)["text"]
+
+    return prepare
+
+
+def _small(rule: Rule) -> Peer:
+    from rapidocr import RapidOCR
+
+    threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
+    engine = RapidOCR(params={"Global.log_level": "critical", **threads})
+
+    def prepare(image: Grey) -> Callable[[], str]:
+        colour = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
+        return lambda: "\n".join(getattr(engine(colour, use_det=not rule.is_line, use_cls=False), "txts", None) or ())
+
+    return prepare
