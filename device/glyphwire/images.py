@@ -80,11 +80,10 @@ def _too_large(max_pixels: int) -> str:
 
 
 def _flatten(rgba: np.ndarray) -> Grey:
-    """Lays a transparent picture on white, or on black if all that shows of it is light."""
+    """Lays a transparent picture on white. If all that shows of it is light, that is its ink."""
     grey, alpha = cv2.cvtColor(rgba, cv2.COLOR_RGBA2GRAY), cv2.extractChannel(rgba, 3)
-    if cv2.minMaxLoc(grey, alpha)[0] > 160:
-        return cv2.multiply(grey, alpha, scale=1 / 255)
-    return cv2.bitwise_not(cv2.multiply(cv2.bitwise_not(grey), alpha, scale=1 / 255))
+    is_light = cv2.minMaxLoc(grey, alpha)[0] > 160 and alpha.min() < 128
+    return cv2.bitwise_not(cv2.multiply(grey if is_light else cv2.bitwise_not(grey), alpha, scale=1 / 255))
 
 
 def as_grey(image: ImageLike) -> Grey:

@@ -36,7 +36,11 @@ class Checkout:
         self.config, self.recognition = config, recognition
         self._look_again()
 
-    def source_opened(self, source: str) -> None:
+    @property
+    def holds_an_item(self) -> bool:
+        return any(scanner.tracker.holds for scanner in self._scanners.values())
+
+    def distrust_view(self, source: str) -> None:
         self._scanners[source].tracker.distrust_view()
         self._scanners[source].look_again()
 

@@ -43,6 +43,7 @@ class UpdateSettings(Struct, frozen=True, forbid_unknown_fields=True):
     trial_seconds: Seconds = TRIAL_SECONDS
     port: str | None = None
     baud: Baud = 115200
+    allow_ram: bool = False
 
 
 class MetricsSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -57,7 +58,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     trigger_seconds: Seconds = 3
     gone_seconds: Seconds = 0.5
     send_doubtful: bool = False
-    barcodes: bool | None = None  # by default, if the extra is installed
+    barcodes: bool | None = None  # by default, if the extra is installed and a profile is for a code
     state_dir: str | None = None
     camera: CameraSettings = CameraSettings()
     feed: FeedSettings = FeedSettings()

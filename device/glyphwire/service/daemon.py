@@ -11,6 +11,7 @@ from queue import Empty, SimpleQueue
 
 from prometheus_client import start_http_server
 
+from glyphwire.crash_note import CrashNote
 from glyphwire.errors import InputError
 from glyphwire.service import systemd
 from glyphwire.service.capture import Capture, Ended, Opened
@@ -46,6 +47,9 @@ class Daemon:
         self._state_dir = _state_dir(config)
         if self._state_dir:
             self._status_server = StatusServer(self._state_dir, self.status, self.post)
+        folder = self._state_dir
+        self._notes = runtime_dir(folder) if folder and not os.access(folder, os.W_OK) else folder
+        self._item_note = CrashNote(self._notes, "item-in-view")
         store = Store(self._state_dir) if self._state_dir else None
         self._models = LiveModels(store, Path(config.updates.trusted_keys), config.updates.trial_seconds)
         self._models.refresh()
@@ -82,6 +86,7 @@ class Daemon:
         finally:
             systemd.notify("STOPPING=1")
             self._devices.close()
+            self._item_note.close()
 
     def status(self) -> Status:
         recognition, workers = self._checkout.recognition, self._devices.workers
@@ -122,13 +127,17 @@ class Daemon:
         match item:
             case Frame():
                 self._checkout.on_frame(capture.name, item, arrived_at, is_separate=is_replay and item.still)
+                self._item_note.note(self._checkout.holds_an_item)
+                self._item_note.was_at_risk = False
             case Scan():
                 self._checkout.on_scan(capture.name, item, arrived_at)
             case Damaged(cause):
                 self.metrics.damaged.inc()
                 log.warning("skipped: %s", cause)
             case Opened():
-                self._checkout.source_opened(capture.name)
+                # An image feed may send one picture for each item, so its first is doubted only for a reason.
+                if capture.source.kind != "serial-image" or self._item_note.was_at_risk:
+                    self._checkout.distrust_view(capture.name)
                 capture.commands.append("enable" if self._checkout.is_enabled else "disable")
             case Ended():
                 self._ended.add(capture)
@@ -207,10 +216,7 @@ class Daemon:
             raise
 
     def _open_devices(self, config: Config) -> Devices:
-        notes = self._state_dir
-        if notes and not os.access(notes, os.W_OK):
-            notes = runtime_dir(notes)
-        return Devices(config, self._state_dir, notes, self.post, self._checkout.is_enabled)
+        return Devices(config, self._state_dir, self._notes, self.post, self._checkout.is_enabled)
 
     def _announce(self) -> None:
         recognition, self._live = self._checkout.recognition, self._models.running

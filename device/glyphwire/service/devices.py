@@ -18,7 +18,7 @@ from glyphwire.workers import Worker
 
 # Longer than any wait that a driver makes on its own, such as V4L2's ten seconds for a frame.
 _SECONDS_UNTIL_STUCK = 20
-_SECONDS_TO_STOP = 0.7
+_SECONDS_TO_STOP = 0.6
 
 
 def same_devices(first: Config, second: Config) -> bool:
@@ -39,7 +39,9 @@ class Devices:
         self.workers: list[Worker] = [self.till, *self.captures]
         if config.updates.port and state_dir:
             trusted, running = Path(config.updates.trusted_keys), partial(running_bundles, state_dir)
-            install = partial(flash, store=Store(state_dir), trusted=trusted, running=running)
+            install = partial(
+                flash, store=Store(state_dir), trusted=trusted, running=running, allow_ram=config.updates.allow_ram
+            )
             self.workers.append(MaintenancePort(config.updates.port, config.updates.baud, install, post))
         if config.is_replay:
             try:

@@ -37,7 +37,12 @@ class Recognition:
         has_decoder = find_spec("zxingcpp") is not None
         if config.barcodes and not has_decoder:
             raise InputError("`barcodes` needs the barcodes extra (zxing-cpp)")
-        self._barcodes = has_decoder and config.barcodes is not False and any(each.field for each in usable)
+        # Decoding takes longer than reading, so by default it is left out where only prices, dates or text are wanted.
+        expects_bars = any(
+            each.description.finder in ("bars", "none") or each.description.checks or each.description.format == "isbn"
+            for each in usable
+        )
+        self._barcodes = has_decoder and expects_bars if config.barcodes is None else config.barcodes
 
     @property
     def profile_names(self) -> list[str]:

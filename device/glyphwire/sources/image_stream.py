@@ -4,7 +4,7 @@ import re
 
 from glyphwire.sources.items import Damaged
 
-MAX_IMAGE_BYTES = 4 << 20
+MAX_IMAGE_BYTES = 2 << 20  # room for a 1080p PGM
 _GAP = rb"(?:\s|#[^\r\n]{0,100}[\r\n]){1,8}"
 _START = re.compile(rb"\xff\xd8\xff|P5" + _GAP + rb"(\d{1,5})" + _GAP + rb"(\d{1,5})" + _GAP + rb"(\d{1,5})\s")
 _LONGEST_START = 2600
@@ -74,6 +74,12 @@ class ImageSplitter:
                 continue
             if len(head) < 4:
                 return _MORE
-            self._walked += 2 + int.from_bytes(head[2:])
+            end = self._walked + 2 + int.from_bytes(head[2:])
+            if len(buffer) < end + 2:
+                return _MORE
+            # Only an application segment may hold another image. Anywhere else, one has cut in.
+            if not 0xE0 <= head[1] <= 0xEF and buffer.find(b"\xff\xd8\xff", self._walked, end + 2) >= 0:
+                return _BROKEN
+            self._walked = end
             self._in_scan = head[1] == _START_OF_SCAN
             self._had_scan |= self._in_scan

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 
+from glyphwire.crash_note import CrashNote
 from glyphwire.till.commands import CommandParser
-from glyphwire.till.crash_note import CrashNote
 from glyphwire.till.delivery import Delivery, Fate, Message
 from glyphwire.till.ports import Port, open_port
 from glyphwire.till.settings import TillSettings
@@ -42,7 +42,7 @@ class TillLink(Worker):
         self._open_at, self._enabled, self._clear_to_send = 0.0, enabled, enabled
         self._outbox: SimpleQueue[Message] = SimpleQueue()
         self._wake = os.eventfd(0, os.EFD_NONBLOCK)
-        self._note = CrashNote(notes)
+        self._note = CrashNote(notes, "till-line")
         self._commands = CommandParser(settings.commands)
         self._delivery = Delivery(settings, self._report, self._note.note, self._note.was_at_risk)
 

@@ -37,8 +37,10 @@ def find_blobs(ink: Mask) -> Blobs:
     sizes = np.fromiter(map(len, outlines), np.intp, len(outlines))
     starts = sizes.cumsum() - sizes
     x, y = np.concatenate(outlines).reshape(-1, 2).T.astype(np.float32, order="C")
-    # An outer outline starts at its top left and goes down or right; a hole's goes up first.
-    kept = np.flatnonzero(y[starts + (sizes > 1)] >= y[starts])
+    # A hole's outline runs the other way round, which gives its area the other sign.
+    following = np.arange(1, len(x) + 1)
+    following[starts + sizes - 1] = starts
+    kept = np.flatnonzero(np.add.reduceat((x + x[following]) * (y[following] - y), starts) <= 0)
     most = 1000 + ink.size // _PIXELS_PER_BLOB
     if len(kept) > most:
         kept = kept[np.argpartition(sizes[kept], -most)[-most:]]

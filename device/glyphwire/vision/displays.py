@@ -14,6 +14,7 @@ from glyphwire.vision.strips import Strip, sample
 
 _WORKING_SIDE = 420
 _MOST_PLACES = 4
+_WHITE = 245
 # Shares of a window's height that are trimmed off its rim, one framing for each.
 _INSETS = 0.015, 0.055
 
@@ -88,16 +89,26 @@ def _holds(window: Strip, strip: Strip) -> bool:
 
 
 def is_whole_display(frame: Grey, strip: Strip, positions: list[float], width: float) -> bool:
-    """Whether no digit can be past the frame's edge or under glare."""
+    """Whether no digit can be past the frame's edge, or under glare, a thumb or a cover."""
     if not isinstance(strip, Window):
         return has_margins(frame, strip, positions, 2 * width)
+    height = strip.height
+    glass = float(np.median(sample(frame, strip, 16, 4)))
+
+    def patch(along: float, down: float, across: float, tall: float) -> Grey:
+        return sample(frame, Strip(*strip.point(along, down), across * height, tall * height, strip.angle), 6, 6)
+
     for position, side in ((positions[0], -1), (positions[-1], 1)):
-        along = (position - 0.5) * strip.width + side * 0.7 * strip.height
-        x, y = strip.point(math.copysign(min(abs(along), strip.width / 2 + 0.15 * strip.height), along), 0)
-        if not 1 <= x < frame.shape[1] - 1:
-            return False
-        if abs(along) < strip.width / 2 - 0.2 * strip.height:
-            next_cell = sample(frame, Strip(x, y, 0.4 * strip.height, 0.6 * strip.height, strip.angle), 6, 8)
-            if np.median(next_cell) > 245 > np.median(sample(frame, strip, 32, 8)) + 15:
+        end, digit = side * strip.width / 2, (position - 0.5) * strip.width
+        if abs(end - digit) > height:  # room for one more digit, which must be seen to be empty
+            if np.median(patch(digit + side * 0.7 * height, 0, 0.4, 0.6)) > _WHITE > glass + 15:
                 return False
+            continue
+        # Otherwise the window must really end here: what lies past it is the housing that lies above or below it.
+        past = patch(end + side * 0.35 * height, 0, 0.3, 0.6)
+        if past.max() > _WHITE > patch(-1.1 * end, 0, 0.3, 2).max() + 10:  # glare at this end alone
+            return False
+        housings = [float(np.median(patch(end - side * height / 2, down * 0.8 * height, 1, 0.15))) for down in (-1, 1)]
+        if not any(np.abs(np.percentile(past, (15, 85)) - each).max() < 0.4 * abs(each - glass) for each in housings):
+            return False
     return True

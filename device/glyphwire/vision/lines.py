@@ -13,6 +13,8 @@ from glyphwire.vision.words import Band, chain_words
 _LEAST_LINE_HEIGHT = 7
 # Paper added around a line, in line heights.
 MARGIN_ABOVE, MARGIN_BESIDE = 0.13, 0.3
+# A minus sign may stand this many line heights before its number.
+_DASH_REACH = 3
 _CELL_WIDTH, _CELL_HEIGHT = 256, 16
 
 
@@ -65,7 +67,7 @@ class _Page:
                     other.left, other.right = min(other.left, word.left), max(other.right, word.right)
             return
         self._lines[id(line)] = line
-        for cell in _cells(line, 1.5 * line.height):
+        for cell in _cells(line, _DASH_REACH * line.height):
             self._cells[cell][id(line)] = line
 
     def attach(self, marks: Floats) -> None:
@@ -74,10 +76,11 @@ class _Page:
             for key, line in self._cells.get((int(left // _CELL_WIDTH), int(top // _CELL_HEIGHT)), {}).items():
                 if (left < line.left or right > line.right) and key in self._lines:
                     height, gap = line.height, max(line.left - right, left - line.right)
+                    reach = _DASH_REACH if _is_dash(right - left, bottom - top, height) and right < line.left else 1.1
                     is_print = (right - left) * (bottom - top) > height * height / 120
                     if (
                         is_print
-                        and gap < 1.1 * height
+                        and gap < reach * height
                         and abs((top + bottom) / 2 - line.middle_at(left)) < 0.55 * height
                     ):
                         line.left, line.right = min(line.left, left), max(line.right, right)
@@ -100,14 +103,28 @@ def _continues(line: Band, word: Band, reach: float) -> bool:
     start, end = max(line.left, word.left), min(line.right, word.right)
     high, low = (line, word) if line.bottom - line.top > word.bottom - word.top else (word, line)
     height, ratio = high.height, low.height / high.height
-    # The gutter between two columns of prose is hardly wider than a space.
-    if start - end > height * (reach if max(line.letters, word.letters) < 14 else min(reach, 1)):
+    if low.right < high.left and _is_dash(low.right - low.left, low.height, height):
+        reach = _DASH_REACH
+    elif max(line.letters, word.letters) >= 14:
+        reach = min(reach, 1)  # the gutter between two columns of prose is hardly wider than a space
+    if start - end > height * reach:
         return False
     drift = abs(line.middle_at((start + end) / 2) - word.middle_at((start + end) / 2)) / height
     if ratio > 0.58:
         return drift < 0.38
-    # Something much lower is a comma, a broken stroke or raised cents, unless it is a row of its own.
+    if (
+        ratio > 0.33
+        and low.letters < 5
+        and -0.2 < (low.left - high.right) / height < 0.35
+        and abs(low.top - high.top) < 0.2 * height
+    ):
+        return True  # raised cents
+    # Anything else that is much lower is a comma or a broken stroke, unless it is a row of its own.
     return drift < 0.56 and (low.letters < 3 or low.letters < high.letters / 2) and (high is line or high.letters >= 3)
+
+
+def _is_dash(width: float, height: float, line_height: float) -> bool:
+    return max(1.25 * height, 0.25 * line_height) < width < 1.2 * line_height and height < 0.3 * line_height
 
 
 def _crosses(word: Band, line: Band) -> bool:
@@ -118,7 +135,7 @@ def _crosses(word: Band, line: Band) -> bool:
 def _joined(first: Band, second: Band) -> Band:
     left, right = min(first.left, second.left), max(first.right, second.right)
     high, low = (first, second) if first.height > second.height else (second, first)
-    if low.height < 0.58 * high.height and low.letters < high.letters + 2:
+    if low.height < 0.58 * high.height and low.letters < high.letters + 4:
         # A comma or a speck says nothing about where the line runs.
         return Band(left, right, high.top, high.bottom, high.anchor, high.slope, high.letters)
     letters = first.letters + second.letters

@@ -87,8 +87,8 @@ def _bands(letters: Floats, word: Ints) -> list[Band]:
     # Least squares through the letters' middles, drawn towards level where the word is too short to tell.
     slope = mean(offset * (top + bottom) / 2) / (mean(offset * offset) + 40 * height**2 / counts)
     rise = np.repeat(slope, counts) * offset
-    # Letters that have run together count by their width.
-    about = np.add.reduceat(np.clip((right - left) / (bottom - top), 1, 3), starts)
+    # Letters that have run together count by their width, but one blob, which may be a dash, never makes a word.
+    about = np.add.reduceat(np.clip((right - left) / (bottom - top), 1, 2.5), starts)
     columns = (
         np.minimum.reduceat(left, starts),
         np.maximum.reduceat(right, starts),

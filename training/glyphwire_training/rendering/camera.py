@@ -27,6 +27,16 @@ def loose_crop(rng: Random, image: Grey, box: tuple[float, ...], margins: tuple[
     return cv2.warpAffine(image, np.column_stack([axes, origin]), size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
+def bend(rng: Random, ink: Mask, most_sag: float) -> Mask:
+    """As round a can, or seen from one side. The ends sink or rise by up to `most_sag` pixels."""
+    across = np.linspace(-1, 1, ink.shape[1], dtype=np.float32)
+    bent = across + rng.uniform(0, 0.2) * (across**3 - across * 0.4) + rng.uniform(-0.1, 0.1) * (across**2 - 0.4)
+    sag = rng.uniform(-most_sag, most_sag) * (across**2 - 0.2)
+    rows = np.arange(len(ink), dtype=np.float32)[:, None] + sag
+    columns = np.tile((bent + 1) * (ink.shape[1] - 1) / 2, (len(ink), 1))
+    return cv2.remap(ink, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
 def on_paper(rng: Random, ink: Mask, least_ink: int = 16) -> Grey:
     """Grey levels for ink and paper, at times textured, photocopied or light on dark."""
     # Wear may have left only faint ink; the contrast is chosen here, so that no label outlives its print.

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from glyphwire.arrays import Grey, Mask
-from glyphwire_training.rendering.camera import on_paper
+from glyphwire_training.rendering.camera import loose_crop, on_paper
 from glyphwire_training.rendering.noise import smooth_noise
 
 
@@ -66,8 +66,25 @@ def _grain(rng: Random, ink: Mask) -> None:
     ink[:] = cv2.addWeighted(grain, 1, cv2.blur(ink, (15, 15)), rng.uniform(0, 0.3), -60)
 
 
+def _stain(rng: Random) -> Grey:
+    """One or two ragged spots, framed as the line finder frames them."""
+    spots = cv2.compare(
+        smooth_noise(rng, (70, 110), rng.uniform(7, 22)),
+        np.full((70, 110), rng.randint(140, 175), np.uint8),
+        cv2.CMP_GT,
+    )
+    outlines = cv2.findContours(spots, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    left, top, width, height = (
+        cv2.boundingRect(np.concatenate(rng.choices(outlines, k=rng.choice([1, 1, 2])))) if outlines else (0, 0, 9, 9)
+    )
+    box = left + 40, top + 40, left + width + 40, top + max(7, height) + 40
+    return on_paper(rng, loose_crop(rng, np.pad(spots, 40), box, (0.08, 0.2), distort=0.5), least_ink=255)
+
+
 def clutter(rng: Random) -> Grey:
     """A crop with no text in it."""
+    if rng.random() < 0.3:
+        return _stain(rng)
     ink = np.zeros((36, rng.choice([rng.randint(20, 60), rng.randint(25, 70), rng.randint(40, 300)])), np.uint8)
     if rng.random() < 0.9:
         rng.choice([_bars, _squares, _blobs, _blobs, _strokes, _strokes, _edge, _speck, _dashes, _grain, _grain])(

@@ -129,13 +129,18 @@ def behind_glass(rng: Random, ink: Mask) -> Grey:
             cv2.fillConvexPoly(shape, cv2.boxPoints(turned).astype(np.int32), 255)
         else:
             shape = cv2.threshold(
-                smooth_noise(rng, ink.shape, rng.choice([rng.uniform(4, 12), rng.uniform(7, 50)])), rng.randint(130, 185), 255, cv2.THRESH_BINARY
+                smooth_noise(rng, ink.shape, rng.choice([rng.uniform(4, 12), rng.uniform(7, 50)])),
+                rng.randint(130, 185),
+                255,
+                cv2.THRESH_BINARY,
             )[1]
         if rng.random() < 0.4:  # the reflection of one thing, such as a face or a window, lies in one part
             start = rng.randrange(width)
             shape[:, : max(0, start - 30)] = shape[:, start + 30 :] = 0
         blur = rng.choice([2, 3, 6, 15])
-        image += cv2.blur(shape, (blur, blur)) * np.float32(min(90, abs(contrast) * 10 ** rng.uniform(-0.8, 0.55)) / 255)
+        image += cv2.blur(shape, (blur, blur)) * np.float32(
+            min(90, abs(contrast) * 10 ** rng.uniform(-0.8, 0.55)) / 255
+        )
     for rim in (
         image[: rng.randint(1, 5)],
         image[-rng.randint(1, 4) :],
@@ -162,7 +167,11 @@ def _keystoned(rng: Random, ink: Mask) -> Mask:
 def _misframed(rng: Random, window: Grey) -> Grey:
     """A display that is a small part of the crop, or a sliver of one, among the shadows on its housing."""
     height, width = window.shape
-    housing = cv2.convertScaleAbs(smooth_noise(rng, (8 * height, 4 * width), rng.uniform(60, 300)), alpha=rng.uniform(0.2, 2), beta=rng.uniform(-40, 90))
+    housing = cv2.convertScaleAbs(
+        smooth_noise(rng, (8 * height, 4 * width), rng.uniform(60, 300)),
+        alpha=rng.uniform(0.2, 2),
+        beta=rng.uniform(-40, 90),
+    )
     housing[4 * height : 5 * height, width : 2 * width] = window
     top = rng.randint(0, 5 * height) if rng.random() < 0.6 else rng.randint(int(4.7 * height), 5 * height)
     crop = housing[top : top + rng.randint(5 * height // 2, 5 * height), rng.randint(0, width) :]

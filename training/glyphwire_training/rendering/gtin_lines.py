@@ -12,7 +12,7 @@ import numpy as np
 from glyphwire.arrays import Mask
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
-from glyphwire_training.rendering.camera import loose_crop, on_paper, photograph
+from glyphwire_training.rendering.camera import bend, loose_crop, on_paper, photograph
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.fonts import Face, pick_face
 from glyphwire_training.rendering.text_lines import unreadable_line
@@ -112,16 +112,6 @@ def _add_neighbours(rng: Random, ink: Mask, bar_height: int, modules: int) -> No
         cv2.putText(ink, texts.code(rng) * 3, (rng.randint(0, 150), below + 24), cv2.FONT_HERSHEY_SIMPLEX, 1, 255, 2)
 
 
-def _bend(rng: Random, ink: Mask) -> Mask:
-    """As round a can, or seen from one side."""
-    across = np.linspace(-1, 1, ink.shape[1], dtype=np.float32)
-    bent = across + rng.uniform(0, 0.2) * (across**3 - across * 0.4) + rng.uniform(-0.1, 0.1) * (across**2 - 0.4)
-    sag = rng.uniform(-14, 14) * (across**2 - 0.2)
-    rows = np.arange(len(ink), dtype=np.float32)[:, None] + sag
-    columns = np.tile((bent + 1) * (ink.shape[1] - 1) / 2, (len(ink), 1))
-    return cv2.remap(ink, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
 def render_gtin_line(rng: Random) -> Sample:
     roll = rng.random()
     if roll < 0.07:
@@ -136,7 +126,7 @@ def render_gtin_line(rng: Random) -> Sample:
         spread = rng.choice([cv2.dilate, cv2.erode])(ink, np.ones((2, 2), np.uint8))
         ink = cv2.addWeighted(spread, 0.7, ink, 0.3, 0)
     if rng.random() < 0.3:
-        ink = _bend(rng, ink)
+        ink = bend(rng, ink, 14)
     left, right = (
         QUIET_MODULES - rng.uniform(10, 26),
         QUIET_MODULES + modules + rng.uniform(10, rng.choice([22, 22, 55])),

@@ -82,3 +82,22 @@ def add_glare(frame: Grey, x: float, y: float, radius: float) -> Grey:
     rows, columns = (np.arange(side, dtype=np.float32) for side in frame.shape)
     falloff = np.outer(np.exp(-(((rows - y) / radius) ** 2)), np.exp(-(((columns - x) / radius) ** 2)))
     return cv2.add(frame, cv2.convertScaleAbs(falloff, alpha=600))
+
+
+def no_text(rng: Random) -> Grey:
+    """A frame with no print in it: a texture, bars, noise or a gradient."""
+    kind, (height, width) = rng.choice(["texture", "blobs", "bars", "noise", "gradient"]), FRAME_SHAPE
+    if kind == "bars":
+        widths = [rng.randint(1, 4) * unit for unit in [rng.randint(2, 6)] for _ in range(2 * rng.randint(8, 40))]
+        bars = np.repeat(np.resize(np.array([INK, PAPER], np.uint8), len(widths)), widths)
+        label = np.pad(np.tile(bars, (rng.randint(20, 300), 1)), 50, constant_values=PAPER)
+        return Counter(rng).frame(label, Pose(degrees=rng.choice([rng.uniform(-15, 15), rng.uniform(0, 180)])))
+    if kind == "gradient":
+        ramp = np.add.outer(np.arange(height) * rng.uniform(-0.15, 0.15), np.arange(width) * rng.uniform(-0.1, 0.1))
+        return Counter(rng, noise=rng.uniform(0, 6)).photograph(cv2.convertScaleAbs(ramp, beta=rng.uniform(60, 200)))
+    grain = 1 if kind == "noise" else rng.choice([2, 3, 5, 8, 15, 30, 60])
+    field = smooth_noise(rng, FRAME_SHAPE, grain)
+    if kind == "blobs":
+        return Counter(rng).photograph(np.where(field > rng.randint(120, 210), np.uint8(INK), np.uint8(PAPER)))
+    depth = rng.uniform(0.1, 1.5)
+    return cv2.addWeighted(field, depth, field, 0, rng.uniform(70, 190) - depth * NOISE_MEAN)

@@ -1,4 +1,4 @@
-"""Remembers across a crash or a power cut that the till may hold half a message."""
+"""Remembers a risk across a crash or a power cut, such as that the till holds half a message."""
 
 import logging
 import os
@@ -11,21 +11,21 @@ _AT_RISK, _RUNNING, _STOPPED = b"!", b"r", b"s"
 class CrashNote:
     """One byte of state and the id of the boot that wrote it. Only start and stop wait for the disk."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, name: str) -> None:
         self._descriptor: int | None = None
         self.was_at_risk = False
         if folder is None:
             return
         boot = Path("/proc/sys/kernel/random/boot_id").read_bytes()
         try:
-            self._descriptor = os.open(folder / "till-line", os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o644)
+            self._descriptor = os.open(folder / name, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o644)
             note = os.read(self._descriptor, 64)
             # After a power cut the last byte written may never have reached the disk.
             self.was_at_risk = note[:1] == _AT_RISK or (note[:1] == _RUNNING and note[1:] != boot)
             os.pwrite(self._descriptor, (_AT_RISK if self.was_at_risk else _RUNNING) + boot, 0)
             os.fsync(self._descriptor)
         except OSError as error:
-            log.warning("a message cut short by a crash will go unmarked: %s", error)
+            log.warning("this will be forgotten in a crash: %s", error)
             self._descriptor = None
         self._at_risk = self.was_at_risk
 
