@@ -1,0 +1,96 @@
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+from PIL import ImageFont
+
+from glyphwire import Reader, Reason
+from glyphwire.barcodes import with_barcodes
+from glyphwire_training.rendering import labels
+from glyphwire_training.rendering.scenes import PAPER, Counter, Pose, add_glare, print_slip
+from support import frame_of, needs_fonts
+
+
+@needs_fonts
+@pytest.mark.parametrize("name", [*labels.PRINTED, "gtin", "micr", "display"])
+def test_each_built_in_profile_reads_its_labels(name):
+    rng, reader = Random(7000), Reader(name)
+    made = [labels.any_label(rng, name) for _ in range(6)]
+    frames = [
+        Counter(rng).frame(each.image, Pose(degrees=4, scale=min(1, 1100 / each.image.shape[1]))) for each in made
+    ]
+    sent = [
+        (value, each.value) for each, frame in zip(made, frames, strict=True) if (value := reader.read(frame).value)
+    ]
+    assert len(sent) >= 5 and all(value == printed for value, printed in sent)
+
+
+def test_raised_cents_are_a_price_and_the_unit_price_is_not():
+    label = labels.shelf_label(Random(3), ImageFont.load_default(20))
+    assert Reader("price").read(label.image).value == label.value
+
+
+@pytest.mark.parametrize("cover", ["thumb", "card", "glare", "edge"])
+def test_a_price_with_its_first_digit_hidden_is_refused(cover):
+    reader, slip = Reader("price"), print_slip("847.25", 60)
+    assert reader.read(slip).value == "847.25"
+    edge = int(np.flatnonzero((slip < 128).any(axis=0))[0]) + 32
+    if cover == "thumb":
+        cv2.ellipse(slip, (edge - 80, 100), (80, 45), 0, 0, 360, 150, -1)
+    elif cover == "card":
+        slip[:, :edge] = 180
+    reading = reader.read({"glare": add_glare(slip, edge - 50, 100, 50), "edge": slip[:, edge:]}.get(cover, slip))
+    assert reading.value is None
+    if cover == "edge":
+        assert (reading.text, reading.reason) == ("47.25", Reason.NO_MARGIN)
+        assert reader.read_line(slip[65:135, edge:-80]).value == "47.25"
+
+
+def test_the_first_profile_that_accepts_wins():
+    frame = frame_of("Use by 25.12.2031\n4.99")
+    assert [Reader(order).read(frame).profile for order in (["iban", "date", "price"], ["price", "date"])] == [
+        "date",
+        "price",
+    ]
+
+
+def test_a_region_leaves_out_the_rest(tmp_path):
+    (tmp_path / "lower.toml").write_text("pattern = '\\d\\.\\d\\d'\nregion = [0, 0.5, 1, 1]")
+    frame = frame_of("1.25\n\n\n3.75")
+    assert Reader("price").read(frame).reason is Reason.SEVERAL_VALUES
+    reading = Reader(tmp_path / "lower.toml").read(frame)
+    assert reading.value == "3.75" and reading.lines[0].box[1] > 360
+
+
+def test_digits_with_no_bars_are_no_product_code():
+    assert Reader("gtin").read(frame_of("4006381333931")).value is None
+
+
+@needs_fonts
+def test_a_upc_e_code_is_sent_as_printed_and_expanded_in_its_fields():
+    reading = Reader("gtin").read(labels.product_code(Random(2), "upce", "04252614").image)
+    assert (reading.value, reading.fields["gtin14"]) == ("04252614", "00042100005264")
+
+
+@needs_fonts
+def test_one_row_of_a_zone_gives_text_and_no_value():
+    row = "L898902C36UTO7408122F1204159ZE184226B<<<<<10"
+    slip = print_slip(row, 30, ImageFont.truetype("OCRB.otf"), margin=0.3)
+    reading = Reader("mrz").read_line(slip[32:66])
+    assert (reading.text, reading.value) == (row, None)
+
+
+@needs_fonts
+@pytest.mark.parametrize(("encoded", "expected"), [("4006381333931", "4006381333931"), ("5901234123457", None)])
+def test_bars_and_printed_digits_must_agree(encoded, expected):
+    import zxingcpp
+
+    image, reader = labels.product_code(Random(4), "ean13", "4006381333931").image, Reader("gtin")
+    bars = np.array(zxingcpp.create_barcode(encoded, zxingcpp.EAN13).to_image(scale=3, add_quiet_zones=False))[0]
+    start = np.flatnonzero(image[45] < 128)[0]
+    image[40:85, start : start + len(bars)] = np.where(bars, PAPER, 35)
+    printed = reader.read(image)
+    assert printed.value == "4006381333931"
+    assert with_barcodes(printed, image, reader).value == expected
+    assert with_barcodes(reader.read(image[:84]), image[:84], reader).value == encoded

@@ -1,0 +1,117 @@
+from itertools import islice
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from ai_edge_litert import schema_py_generated as schema
+
+from glyphwire import InputError, Reader
+from glyphwire.library import shipped_names, shipped_path
+from glyphwire.models.bundle import load_bundle
+from glyphwire.models.runtime import LineModel
+from glyphwire.updates.self_test import self_test
+from glyphwire_training.batches import Batches, make_batch
+from glyphwire_training.fit import fit, line_loss
+from glyphwire_training.line_network import LineNetwork
+from glyphwire_training.quantize import float_logits
+from glyphwire_training.real_lines import RealLines
+from glyphwire_training.recipe import Recipe, load_recipe
+from glyphwire_training.rendering.micr_lines import drawn_glyph, photograph_glyphs
+from glyphwire_training.rendering.renderers import RENDERERS
+from glyphwire_training.rendering.scenes import print_slip
+from glyphwire_training.rendering.text_lines import ALPHABET
+from glyphwire_training.samples import Sample
+from support import ROOT, glyphwire, needs_fonts
+
+torch.set_num_threads(1)
+
+
+def digits(rng):
+    text = str(rng.randrange(100, 999))
+    return photograph_glyphs(rng, text, [drawn_glyph(each) for each in text])
+
+
+@needs_fonts
+@pytest.mark.parametrize("name", RENDERERS)
+def test_a_renderer_is_seeded_and_covers_its_alphabet(name):
+    renderer, rng = RENDERERS[name], Random(0)
+    samples = [renderer.render(rng) for _ in range(2500)]
+    assert {each for sample in samples for each in sample.text} == set(renderer.alphabet)
+    assert any(not sample.text for sample in samples)
+    assert np.array_equal(renderer.render(Random(0)).crop, samples[0].crop)
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_a_shipped_graph_is_all_int8_and_matches_its_float_weights(name):
+    bundle, recipe = load_bundle(shipped_path(name)), load_recipe(name)
+    tensors = schema.ModelT.InitFromPackedBuf(bundle.files["line.tflite"], 0).subgraphs[0].tensors
+    assert {each.type for each in tensors} == {schema.TensorType.INT8, schema.TensorType.INT32}
+    assert all(len(each.quantization.scale) > 1 for each in tensors if each.buffer)
+    model = LineModel(bundle)
+    network = LineNetwork(len(model.alphabet) + 1, recipe.channels, recipe.blocks).eval()
+    network.load_state_dict(
+        {key: torch.from_numpy(each) for key, each in np.load(ROOT / f"training/weights/{name}.npz").items()}
+    )
+    for sample in bundle.manifest.samples:
+        crop = cv2.imdecode(np.frombuffer(bundle.files[sample], np.uint8), cv2.IMREAD_GRAYSCALE)
+        assert (
+            np.abs(float_logits(network, crop).softmax(1).numpy() - model.probabilities(crop)).max(axis=1).mean() < 0.03
+        )
+
+
+@pytest.mark.parametrize(("caseless", "is_free"), [(True, True), (False, False)])
+def test_a_small_letter_satisfies_a_capital_only_where_labels_are_caseless(caseless, is_free):
+    logits = torch.zeros(1, 2, len(ALPHABET) + 1)
+    logits[..., ALPHABET.index("a") + 1] = 30
+    batch = make_batch([Sample(np.zeros((24, 8), np.uint8), "A", caseless)], 8, ALPHABET)
+    assert (line_loss(logits, batch, ALPHABET) < 0.01) == is_free
+
+
+def test_the_stream_of_batches_can_start_at_any_step():
+    [third], [resumed] = (list(islice(Batches(digits, ALPHABET, 1, first), 2 - first, 3 - first)) for first in (0, 2))
+    assert torch.equal(third.pixels, resumed.pixels)
+
+
+def test_a_resumed_run_ends_with_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr("glyphwire_training.fit._SECONDS_PER_CHECKPOINT", 0)
+
+    def weights(name, draw, run="settings"):
+        torch.manual_seed(0)
+        network = LineNetwork(len(ALPHABET) + 1, 40, 1)
+        fit(network, Recipe("t", "text", 8), ALPHABET, draw, tmp_path / name, run, torch.device("cpu"), 0)
+        return network.head.weight
+
+    def interrupted(rng):
+        if (tmp_path / "resumed").exists() and torch.load(tmp_path / "resumed")["step"] == 3:
+            raise KeyboardInterrupt
+        return digits(rng)
+
+    with pytest.raises(KeyboardInterrupt):
+        weights("resumed", interrupted)
+    assert torch.equal(weights("resumed", digits), weights("whole", digits))
+    with pytest.raises(InputError, match="other settings"):
+        weights("whole", digits, "changed")
+
+
+def test_real_lines_come_from_pages_and_from_line_images(tmp_path):
+    for name in ("page", "line"):
+        cv2.imwrite(str(tmp_path / f"{name}.png"), print_slip("Café 2.50"))
+    (tmp_path / "page.boxes.csv").write_text("left,top,right,bottom,text\n50,40,120,80,Café\n130,40,210,80,2.50\n")
+    (tmp_path / "line.gt.txt").write_text("Café 2.50\n")
+    real = RealLines([tmp_path], ALPHABET)
+    assert sorted(line.box.text for line in real.training) == ["2.50", "Cafe", "Cafe 2.50"]
+    assert not real.sample(Random(0)).caseless
+
+
+@needs_fonts
+def test_train_fits_a_bundle_from_nothing_on_rendered_lines_alone(tmp_path):
+    recipe = 'name = "tiny"\nrenderer = "micr"\nsteps = 330\nchannels = 40\nblocks = 1\n'
+    recipe += "learning_rate = 0.012\nvalidation_lines = 200"
+    (tmp_path / "tiny.toml").write_text(recipe)
+    done = glyphwire("train", "tiny.toml", "--out", "tiny.gwm", "--threads", 1, cwd=tmp_path)
+    assert done.returncode == 0 and "330/330" in done.stderr
+    self_test(bundle := load_bundle(tmp_path / "tiny.gwm"))
+    assert bundle.manifest.accuracy["rendered lines, int8"] > 25 and (tmp_path / "tiny.npz").exists()
+    assert Reader(model=tmp_path / "tiny.gwm").models["text"].alphabet == RENDERERS["micr"].alphabet
