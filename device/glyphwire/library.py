@@ -7,7 +7,8 @@ from pathlib import Path
 from glyphwire.errors import InputError
 from glyphwire.fields.profile import Profile, ProfileName, load_profile
 from glyphwire.models.bundle import SHIPPED, Bundle, load_bundle, profile_member
-from glyphwire.models.runtime import LineModel
+from glyphwire.models.glyph_model import GlyphModel
+from glyphwire.models.runtime import LineModel, Model
 from glyphwire.text_files import decode_text, nearest
 
 
@@ -39,11 +40,15 @@ class Library:
                 return Profile(decode_text(bundle.files[member], origin), os.fspath(name), origin)
         return load_profile(name)
 
-    def models(self, profiles: list[Profile]) -> dict[str, LineModel]:
+    def models(self, profiles: list[Profile]) -> dict[str, Model]:
         names = dict.fromkeys(profile.description.bundle for profile in profiles)
         if self._stand_in and self._stand_in.manifest.name not in names:
-            return dict.fromkeys(names, LineModel(self._stand_in))
-        return {name: LineModel(self.bundle(name)) for name in names}
+            return dict.fromkeys(names, load_model(self._stand_in))
+        return {name: load_model(self.bundle(name)) for name in names}
+
+
+def load_model(bundle: Bundle) -> Model:
+    return GlyphModel(bundle) if bundle.manifest.models[0].input == "glyph" else LineModel(bundle)
 
 
 def shipped_names() -> list[str]:

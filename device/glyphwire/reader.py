@@ -5,17 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from glyphwire.errors import InputError
-from glyphwire.fields.decide import MarginTest, as_one_row, decide_field
+from glyphwire.fields.decide import MarginTest, decide_field
 from glyphwire.fields.free_text import decide_text
 from glyphwire.fields.given import decide_given
 from glyphwire.fields.profile import Profile, ProfileName
 from glyphwire.images import ImageLike, as_grey
 from glyphwire.library import Library
-from glyphwire.models.ctc import decode
-from glyphwire.models.runtime import LineModel
-from glyphwire.reading import Line, Reading, Reason, Rows
-from glyphwire.view import Trace, View, no_trace
-from glyphwire.vision.strips import Strip
+from glyphwire.models.runtime import Model
+from glyphwire.reading import Reading, Reason, Rows
+from glyphwire.transcribe import Trace, no_trace, read_crop
+from glyphwire.view import View
 
 
 class Reader:
@@ -37,22 +36,16 @@ class Reader:
         """A whole frame. `still=False` applies the lower threshold for frames that a second one must confirm."""
         view = View(as_grey(image), trace)
         return self._first_accepted(
-            lambda profile, model: self._decide(
-                view.rows(profile.description, model), profile, still, view.margin_test(profile.description.finder)
-            )
+            lambda profile, model: self._decide(profile, still, *view.look(profile.description, model))
         )
 
     def read_line(self, image: ImageLike) -> Reading:
         """An image of one line. The crop is trusted to hold all of it."""
         crop = as_grey(image)
 
-        def read_with(profile: Profile, model: LineModel) -> Reading:
-            line = Line.of(decode(model.probabilities(crop), model.alphabet), Strip.whole(crop))
-            if line.text and profile.field and profile.field.pattern.has_rows:
-                line = as_one_row(line, profile.field)
-            return self._decide([[line]] if line.text else [], profile, still=True, margins=None)
-
-        return self._first_accepted(read_with)
+        return self._first_accepted(
+            lambda profile, model: self._decide(profile, True, read_crop(crop, model, profile.field), None)
+        )
 
     def read_text(self, text: str, symbology: str | None = None) -> Reading:
         """Text from a scanner that has already read it, through the same profiles."""
@@ -63,11 +56,11 @@ class Reader:
         default = calibrated.text if profile.field is None else calibrated.still if still else calibrated.camera
         return default if profile.description.confidence is None else profile.description.confidence
 
-    def _decide(self, rows: Rows, profile: Profile, still: bool, margins: MarginTest | None) -> Reading:
+    def _decide(self, profile: Profile, still: bool, rows: Rows, margins: MarginTest | None) -> Reading:
         threshold = self.threshold(profile, still)
         return decide_field(rows, profile.field, threshold, margins) if profile.field else decide_text(rows, threshold)
 
-    def _first_accepted(self, read_with: Callable[[Profile, LineModel], Reading]) -> Reading:
+    def _first_accepted(self, read_with: Callable[[Profile, Model], Reading]) -> Reading:
         refusals = []
         for profile in self.profiles:
             reading = read_with(profile, self.models[profile.description.bundle])

@@ -96,5 +96,11 @@ def write_ready(descriptor: int, data: bytes) -> int:
 def _as_os_error() -> Iterator[None]:
     try:
         yield
+    except serial.SerialException as error:
+        in_use = error.errno == errno.EWOULDBLOCK
+        raise OSError(
+            error.errno,
+            "in use by another program" if in_use else os.strerror(error.errno) if error.errno else str(error),
+        ) from error
     except (termios.error, ValueError) as error:
         raise OSError(str(error)) from error

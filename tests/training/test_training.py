@@ -37,13 +37,13 @@ def digits(rng):
 @pytest.mark.parametrize("name", RENDERERS)
 def test_a_renderer_is_seeded_and_covers_its_alphabet(name):
     renderer, rng = RENDERERS[name], Random(0)
-    samples = [renderer.render(rng) for _ in range(2500)]
+    samples = [renderer.render(rng) for _ in range(6000 if name == "text" else 1000)]
     assert {each for sample in samples for each in sample.text} == set(renderer.alphabet)
     assert any(not sample.text for sample in samples)
     assert np.array_equal(renderer.render(Random(0)).crop, samples[0].crop)
 
 
-@pytest.mark.parametrize("name", shipped_names())
+@pytest.mark.parametrize("name", [name for name in shipped_names() if not load_recipe(name).method])
 def test_a_shipped_graph_is_all_int8_and_matches_its_float_weights(name):
     bundle, recipe = load_bundle(shipped_path(name)), load_recipe(name)
     tensors = schema.ModelT.InitFromPackedBuf(bundle.files["line.tflite"], 0).subgraphs[0].tensors
@@ -80,7 +80,7 @@ def test_a_resumed_run_ends_with_the_same_weights(tmp_path, monkeypatch):
     def weights(name, draw, run="settings"):
         torch.manual_seed(0)
         network = LineNetwork(len(ALPHABET) + 1, 40, 1)
-        fit(network, Recipe("t", "text", 8), ALPHABET, draw, tmp_path / name, run, torch.device("cpu"), 0)
+        fit(network, Recipe("t", steps=8), ALPHABET, draw, tmp_path / name, run, torch.device("cpu"), 0)
         return network.head.weight
 
     def interrupted(rng):

@@ -1,5 +1,6 @@
 """Options that several subcommands share."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
@@ -21,6 +22,10 @@ def add_state_dir(parser: ArgumentParser) -> None:
 def profiles_of(given: list[str] | None) -> list[str]:
     """`--profile a,b` means the same as `--profile a --profile b`."""
     return [name.strip() for each in given or [] for name in ([each] if Path(each).is_file() else each.split(","))]
+
+
+def bundle_name(file: Path) -> str:
+    return re.sub("[^a-z0-9]+", "-", file.stem.lower()).strip("-")[:40] or "taught"
 
 
 def positive(text: str) -> int:

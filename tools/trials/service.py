@@ -118,7 +118,8 @@ def timing(folder: Path, items: int) -> None:
     play((empty * 27)[:450])
     spent = {task: 100 * (seconds - before.get(task, 0)) / 15 for task, seconds in kiosk.cpu_seconds().items()}
     print(
-        f"empty counter: {spent[kiosk.daemon.pid]:.2f}% of a core in the loop, {sum(spent.values()):.2f}% with the source"
+        f"empty counter: {spent[kiosk.daemon.pid]:.2f}% of a core in the loop, "
+        f"{sum(spent.values()):.2f}% with the source"
     )
     latencies = []
     for _ in range(items):
@@ -132,7 +133,8 @@ def timing(folder: Path, items: int) -> None:
     milliseconds = [1000 * each for each in latencies if each is not None]
     median, high = np.percentile(milliseconds, [50, 95])
     print(
-        f"first sharp frame to first byte: median {median:.0f} ms, 95th percentile {high:.0f} ms ({len(milliseconds)} of {items} sent)"
+        f"first sharp frame to first byte: median {median:.0f} ms, 95th percentile {high:.0f} ms "
+        f"({len(milliseconds)} of {items} sent)"
     )
     print(f"memory {kiosk.megabytes():.0f} MB; stopped {kiosk.stop():.2f} s after SIGTERM")
 
@@ -204,7 +206,8 @@ def soak(folder: Path, items: int) -> None:
     whole = Tally(each for each in messages[:-1] if not each.endswith("_"))
     print(f"{kiosk.total('frames')} frames, {len(shown)} items, {faults.total()} faults: {', '.join(faults)}")
     print(
-        f"received {whole.total()}, counted as undelivered {kiosk.total('undelivered')}, marked fragments {len(messages) - 1 - whole.total()}"
+        f"received {whole.total()}, counted as undelivered {kiosk.total('undelivered')}, "
+        f"marked fragments {len(messages) - 1 - whole.total()}"
     )
     print(
         f"duplicates {whole.total() - len(whole)}, torn or wrong {len(whole.keys() - set(shown)) + bool(messages[-1])}"
@@ -212,7 +215,8 @@ def soak(folder: Path, items: int) -> None:
     print(f"lost uncounted {max(0, len(set(shown) - whole.keys()) - kiosk.total('undelivered'))}")
     steady = memory[len(memory) // 10 :]
     print(
-        f"memory after the first tenth: {min(steady):.1f} to {max(steady):.1f} MB; log: {len((folder / 'log').read_text().splitlines())} lines"
+        f"memory after the first tenth: {min(steady):.1f} to {max(steady):.1f} MB; "
+        f"log: {len((folder / 'log').read_text().splitlines())} lines"
     )
     kiosk.stop()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import ctc_loss
 from torch.utils.data import DataLoader
 from tqdm import tqdm
@@ -19,7 +19,7 @@ from glyphwire_training.samples import Sample
 
 _SECONDS_PER_CHECKPOINT = 60
 _WARM_UP_STEPS = 200
-_SHARE_WITH_BATCH_STATISTICS = 0.88
+_USUAL_STEPS = 10_000
 
 
 def fit(
@@ -34,7 +34,8 @@ def fit(
 ) -> None:
     """Trains in place. `run` describes the settings; a checkpoint made under others is not resumed."""
     network.to(device)
-    optimizers = _optimizers(network)
+    steps = recipe.steps or _USUAL_STEPS
+    optimizers = optimizers_for(network)
     first_step = _resume(checkpoint, run, network, optimizers)
     loader = DataLoader(
         Batches(draw, alphabet, recipe.seed, first_step),
@@ -43,24 +44,17 @@ def fit(
         prefetch_factor=32 if workers else None,
     )
     saved_at, mean_loss = time.monotonic(), 0.0
-    bar = tqdm(
-        range(first_step, recipe.steps), recipe.name, recipe.steps, initial=first_step, mininterval=2, smoothing=0.05
-    )
+    bar = tqdm(range(first_step, steps), recipe.name, steps, initial=first_step, mininterval=2, smoothing=0.05)
     for step, batch in zip(bar, loader, strict=False):
         # A batch holds lines of one width, so its statistics are not the device's. End on the running ones.
-        network.train(step < _SHARE_WITH_BATCH_STATISTICS * recipe.steps)
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        network.train(step < (1 - recipe.frozen_share) * steps)
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
             logits = network(ink_levels(batch.pixels.to(device)))
         loss = line_loss(logits.float(), batch, alphabet)
-        network.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
-        for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = recipe.learning_rate * _schedule(step, recipe.steps)
-            optimizer.step()
+        learn(network, optimizers, loss, recipe.learning_rate, step, steps)
         mean_loss += (loss.item() - mean_loss) / min(step - first_step + 1, 200)
         bar.set_postfix(loss=f"{mean_loss:.4f}", refresh=False)
-        if time.monotonic() - saved_at > _SECONDS_PER_CHECKPOINT or step + 1 == recipe.steps:
+        if time.monotonic() - saved_at > _SECONDS_PER_CHECKPOINT or step + 1 == steps:
             _save(checkpoint, run, step + 1, network, optimizers)
             saved_at = time.monotonic()
     network.cpu().eval()
@@ -81,7 +75,18 @@ def line_loss(logits: Tensor, batch: Batch, alphabet: str) -> Tensor:
     return total / (batch.lengths.sum() + lines)
 
 
-def _optimizers(network: LineNetwork) -> list[torch.optim.Optimizer]:
+def learn(
+    network: nn.Module, optimizers: list[torch.optim.Optimizer], loss: Tensor, rate: float, step: int, steps: int
+) -> None:
+    network.zero_grad()
+    loss.backward()
+    nn.utils.clip_grad_norm_(network.parameters(), 1)
+    for optimizer in optimizers:
+        optimizer.param_groups[0]["lr"] = rate * _schedule(step, steps)
+        optimizer.step()
+
+
+def optimizers_for(network: nn.Module) -> list[torch.optim.Optimizer]:
     """Muon for the wide convolutions, where it learns more from each batch than AdamW does."""
     wide = {name: p for name, p in network.named_parameters() if p.ndim == 2 and p.shape[1] > 32 and "head" not in name}
     rest = [p for name, p in network.named_parameters() if name not in wide]
@@ -95,7 +100,7 @@ def _schedule(step: int, steps: int) -> float:
     return min(1, (step + 1) / _WARM_UP_STEPS, 0.005 + (1 - step / steps) / 0.8)
 
 
-def _has_bfloat16(device: torch.device) -> bool:
+def has_bfloat16(device: torch.device) -> bool:
     return torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 

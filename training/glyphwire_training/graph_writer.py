@@ -11,7 +11,14 @@ from glyphwire.arrays import Floats
 Range = tuple[float, float]
 _OPERATOR, _OPTIONS = schema.BuiltinOperator, schema.BuiltinOptions
 # The oldest version of each operator that takes per-channel int8, so that tflite-runtime 2.14 runs it.
-_VERSIONS = {_OPERATOR.CONV_2D: 3, _OPERATOR.DEPTHWISE_CONV_2D: 3, _OPERATOR.ADD: 2}
+_VERSIONS = {
+    _OPERATOR.CONV_2D: 3,
+    _OPERATOR.DEPTHWISE_CONV_2D: 3,
+    _OPERATOR.ADD: 2,
+    _OPERATOR.SUB: 2,
+    _OPERATOR.TANH: 2,
+    _OPERATOR.LOGISTIC: 2,
+}
 
 
 class GraphWriter:
@@ -61,6 +68,19 @@ class GraphWriter:
     def add(self, first: int, second: int, span: Range) -> int:
         result = self._activation(self._tensors[first].shape, span)
         return self._operator(_OPERATOR.ADD, _OPTIONS.AddOptions, schema.AddOptionsT(), [first, second], result)
+
+    def squash(self, source: int, function: str) -> int:
+        """`tanh` or `sigmoid`. TFLite fixes the scale of their results."""
+        code, span = (_OPERATOR.TANH, (-1, 127 / 128)) if function == "tanh" else (_OPERATOR.LOGISTIC, (0, 255 / 256))
+        return self._operator(code, _OPTIONS.NONE, None, [source], self._activation(self._tensors[source].shape, span))
+
+    def shortfall(self, rows: Floats, source: int) -> int:
+        """max(row - source, 0) for each of the rows, which become the result's height. All values lie in 0 to 1."""
+        constant = self._constant((np.round(rows * 255) - 128).astype(np.int8)[None, :, None, :], np.array([1 / 255]))
+        self._tensors[constant].quantization.zeroPoint = [-128]
+        result = self._activation([1, len(rows), *self._tensors[source].shape[2:]], (0, 1))
+        options = schema.SubOptionsT(fusedActivationFunction=schema.ActivationFunctionType.RELU)
+        return self._operator(_OPERATOR.SUB, _OPTIONS.SubOptions, options, [constant, source], result)
 
     def finish(self, output: int) -> bytes:
         codes = [

@@ -1,6 +1,7 @@
-"""Turns a fitted line network into a full-int8 graph."""
+"""Turns a fitted convolutional network into a full-int8 graph."""
 
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -11,21 +12,27 @@ from glyphwire.models.line_input import line_input, natural_width
 from glyphwire_training.graph_writer import GraphWriter, Range
 from glyphwire_training.line_network import INPUT_HEIGHT, Block, LineNetwork, Unit, ink_levels
 
+if TYPE_CHECKING:
+    from glyphwire_training.classifiers.convolutional import GlyphNetwork
+
 # Clipping the rarest activations leaves finer steps for all the others.
 _PERCENTILE_OF_LINES = 99
 # Winning logits are positive. Far below zero a class has lost, and by how much no longer matters.
 _LOGIT_LIMITS = (-14.0, 40.0)
 
 
+def network_input(crop: Grey) -> Tensor:
+    return ink_levels(torch.from_numpy(line_input(crop, natural_width(crop, INPUT_HEIGHT), INPUT_HEIGHT))[None])
+
+
 @torch.no_grad()
 def float_logits(network: LineNetwork, crop: Grey) -> Tensor:
-    pixels = line_input(crop, natural_width(crop, INPUT_HEIGHT), INPUT_HEIGHT)
-    return network(ink_levels(torch.from_numpy(pixels)[None]))[0]
+    return network(network_input(crop))[0]
 
 
-def quantize(network: LineNetwork, calibration: list[Grey]) -> bytes:
+def quantize(network: "LineNetwork | GlyphNetwork", calibration: list[Tensor]) -> bytes:
     spans = _activation_spans(network, calibration)
-    writer = GraphWriter((INPUT_HEIGHT, 32, 1), (0, 1))
+    writer = GraphWriter((calibration[0].shape[2], 28, 1), (0, 1))
 
     def write(source: int, module: nn.Module) -> int:
         if isinstance(module, Block):
@@ -59,15 +66,16 @@ def _folded(unit: Unit) -> tuple[Floats, Floats]:
     return (unit.filters() * gain[:, None, None, None]).numpy(), (norm.bias - norm.running_mean * gain).numpy()
 
 
-def _activation_spans(network: LineNetwork, crops: list[Grey]) -> dict[nn.Module, Range]:
+@torch.no_grad()
+def _activation_spans(network: nn.Module, inputs: list[Tensor]) -> dict[nn.Module, Range]:
     seen: dict[nn.Module, list[Range]] = defaultdict(list)
     hooks = [
         module.register_forward_hook(lambda module, _, out: seen[module].append((out.min().item(), out.max().item())))
         for module in network.modules()
         if isinstance(module, Unit | Block | nn.Linear)
     ]
-    for crop in crops:
-        float_logits(network, crop)
+    for each in inputs:
+        network(each)
     for hook in hooks:
         hook.remove()
     return {

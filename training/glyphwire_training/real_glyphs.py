@@ -1,51 +1,44 @@
-"""Real E-13B characters from folders named after their class, composed into lines."""
+"""Real single characters, composed into lines for a line model."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-import cv2
-import numpy as np
-
-from glyphwire.arrays import Mask
+from glyphwire.arrays import Grey
 from glyphwire.errors import InputError
-from glyphwire.images import as_grey, image_files
-from glyphwire_training.rendering.micr_lines import ALPHABET, HEIGHT, drawn_glyph, photograph_glyphs, some_text
+from glyphwire_training.character_sets import load_characters
 from glyphwire_training.samples import Sample
 
-_HOLD_OUT_ONE_IN = 5
+_HOLD_OUT_ONE_IN, _MOST_HELD_OUT = 5, 200
+_VALIDATION_LINES = 1000
+# Images by character. A character that is missing is drawn instead.
+Stock = dict[str, list[Grey]]
 
 
 class RealGlyphs:
-    def __init__(self, folders: list[Path]) -> None:
-        self.training: dict[str, list[Mask]] = {}
-        self.held_out: dict[str, list[Mask]] = {}
-        for character in ALPHABET[:-1] if folders else "":
-            inks = [cv2.bitwise_not(as_grey(path)) for folder in folders for path in image_files(folder / character)]
-            if len(inks) < 2:
-                raise InputError(f"{folders[0] / character}: needs at least two images")
-            self.held_out[character] = inks[::_HOLD_OUT_ONE_IN]
-            self.training[character] = [ink for number, ink in enumerate(inks) if number % _HOLD_OUT_ONE_IN]
+    def __init__(self, folders: list[Path], alphabet: str, compose: Callable[[Random, Stock], Sample]) -> None:
+        self._compose = compose
+        self.training: list[Stock] = []
+        self.held_out: list[Stock] = []
+        for folder in folders:
+            stock: Stock = defaultdict(list)
+            for image, character in load_characters(folder):
+                stock[character].append(image)
+            stock = {each: images for each, images in stock.items() if each in alphabet and len(images) > 1}
+            if not stock:
+                raise InputError(f"{folder}: has no two images of any character of this model")
+            held = range(0, _HOLD_OUT_ONE_IN * _MOST_HELD_OUT, _HOLD_OUT_ONE_IN)
+            self.held_out.append({each: images[: held.stop : held.step] for each, images in stock.items()})
+            self.training.append(
+                {each: [image for n, image in enumerate(images) if n not in held] for each, images in stock.items()}
+            )
+        # A small set from another kind of pen or camera is worth more than its size.
+        self._weights = [sum(map(len, stock.values())) ** (1 / 3) for stock in self.training]
         rng = Random(0)
-        self.validation = [_line(rng, self.held_out) for _ in range(1000 if folders else 0)]
+        self.validation = [
+            compose(rng, rng.choices(self.held_out, self._weights)[0]) for _ in range(_VALIDATION_LINES * bool(folders))
+        ]
 
     def sample(self, rng: Random) -> Sample:
-        return _line(rng, self.training)
-
-
-def _line(rng: Random, inks: dict[str, list[Mask]]) -> Sample:
-    text = some_text(rng)
-    # As cut, the glyphs differ in size and level, like print on a creased cheque.
-    fit = _as_cut if rng.random() < 0.4 else _to_size
-    return photograph_glyphs(
-        rng, text, [fit(rng.choice(inks[each]), each) if each in inks else drawn_glyph(each) for each in text]
-    )
-
-
-def _as_cut(ink: Mask, character: str) -> Mask:
-    return ink
-
-
-def _to_size(ink: Mask, character: str) -> Mask:
-    left, top, width, height = cv2.boundingRect(cv2.compare(ink, np.full_like(ink, 127), cv2.CMP_GT))
-    scale = min(cv2.boundingRect(drawn_glyph(character))[3] / max(height, 1), HEIGHT / max(width, 1))
-    return cv2.resize(ink[top : top + height + 1, left : left + width + 1], None, fx=scale, fy=scale)
+        return self._compose(rng, rng.choices(self.training, self._weights)[0])

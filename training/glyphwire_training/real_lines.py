@@ -16,6 +16,7 @@ from glyphwire.arrays import Grey
 from glyphwire.errors import InputError
 from glyphwire.images import as_grey
 from glyphwire.scoring.folders import Labelled, TextBox, labelled_images
+from glyphwire_training.photos import rows_of_photo
 from glyphwire_training.rendering.camera import loose_crop, photograph
 from glyphwire_training.rendering.text_lines import label
 from glyphwire_training.samples import Sample
@@ -45,7 +46,7 @@ class RealLine:
 
 class RealLines:
     def __init__(self, folders: list[Path], alphabet: str) -> None:
-        lines = [line for folder in folders for line in _load(folder) if set(line.box.text) <= set(alphabet)]
+        lines = [line for folder in folders for line in _load(folder, alphabet) if set(line.box.text) <= set(alphabet)]
         if folders and not lines:
             raise InputError(f"{folders[0]}: every label there has a character that this model lacks")
         sizes = Counter(line.shop for line in lines)
@@ -70,26 +71,30 @@ def shop_of(texts: list[str]) -> str:
     return next((each[:8] for each in letters if len(each) >= 8), " ".join(texts))
 
 
-def _load(folder: Path) -> list[RealLine]:
-    pages = [_load_page(each) for each in labelled_images(folder)]
+def _load(folder: Path, alphabet: str) -> list[RealLine]:
+    pages = [page for each in labelled_images(folder) for page in _load_page(each)]
     # Transcripts with no small letter anywhere were upper-cased, whatever the print shows.
     caseless = not any(box.text != box.text.upper() for _, boxes in pages for box in boxes)
     lines = []
     for page, boxes in pages:
         shop = shop_of([box.text for box in boxes])
-        lines += [RealLine(page, box, caseless, shop) for box in boxes]
+        spelled = boxes if " " in alphabet else [replace(box, text=box.text.replace(" ", "")) for box in boxes]
+        lines += [RealLine(page, box, caseless, shop) for box in spelled]
     return lines
 
 
-def _load_page(labelled: Labelled) -> tuple[Grey, list[TextBox]]:
+def _load_page(labelled: Labelled) -> list[tuple[Grey, list[TextBox]]]:
     page = as_grey(labelled.image)
     height, width = page.shape
-    boxes = labelled.boxes() if labelled.boxes_file else [TextBox(0, 0, width, height, labelled.truth())]
-    if not labelled.boxes_file and "\n" in boxes[0].text:
-        raise InputError(f"{labelled.truth_file}: has several rows; training needs one line an image, or a .boxes.csv")
+    if not labelled.boxes_file:
+        rows = rows_of_photo(page, labelled.truth())
+        if not rows:
+            raise InputError(f"{labelled.image}: shows fewer rows than its text has; give it a .boxes.csv")
+        return [(row.crop, [TextBox(0, 0, row.crop.shape[1], len(row.crop), label(row.text))]) for row in rows]
+    boxes = labelled.boxes()
     usable = [
         box for box in boxes if max(0, box.left) < min(width, box.right) and max(0, box.top) < min(height, box.bottom)
     ]
     if len(usable) < len(boxes):
         print(f"{labelled.boxes_file}: left out {len(boxes) - len(usable)} box(es) with no pixels", file=sys.stderr)
-    return page, [replace(box, text=label(box.text)) for box in usable]
+    return [(page, [replace(box, text=label(box.text)) for box in usable])]

@@ -6,8 +6,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from glyphwire.errors import InputError
-from glyphwire.models.bundle import Name
+from glyphwire.models.bundle import Bundle, Feature, Finder, Name
 from glyphwire.text_files import nearest, read_toml
+from glyphwire_training.rendering.renderers import RENDERERS
 
 _BUILT_IN = Path(__file__).parent / "recipes"
 Positive = Annotated[int, Meta(gt=0)]
@@ -15,16 +16,50 @@ Positive = Annotated[int, Meta(gt=0)]
 
 class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     name: Name
-    renderer: str
-    steps: Positive
+    renderer: str = "text"
+    steps: Positive | None = None
     version: Positive = 1
+    finder: Finder = "lines"
     seed: int = 0
     channels: Positive = 176
     blocks: Positive = 5
     learning_rate: Annotated[float, Meta(gt=0)] = 0.003
     real_share: Annotated[float, Meta(ge=0, le=1)] = 0.3
     validation_lines: Positive = 8000
+    frozen_share: Annotated[float, Meta(ge=0, le=1)] = 0.12  # of the steps, at the end, with batch norm frozen
     credits: dict[str, str] = {}  # by the name of a data folder
+    # For a per-character model in place of a line model.
+    method: str | None = None
+    features: list[Feature] = []
+    hidden: list[Positive] = []
+    characters: str = ""
+    clean: bool = False
+
+    def credits_for(self, folders: list[Path]) -> list[str]:
+        names = (folder.resolve().name for folder in folders)
+        return [self.credits.get(name, f"Labelled folder {name}") for name in names]
+
+
+def fine_tuning_recipe(bundle: Bundle) -> Recipe:
+    """Half the lines stay rendered, so that the model keeps what it knew."""
+    info = bundle.manifest.models[0]
+    renderer = next((name for name, each in RENDERERS.items() if each.alphabet == info.alphabet), None)
+    if info.input != "line" or renderer is None:
+        raise InputError(
+            f"bundle {bundle.manifest.name} is no line model; a taught one is extended by `teach --add-to`"
+        )
+    manifest = bundle.manifest
+    return Recipe(
+        manifest.name,
+        renderer,
+        800,
+        manifest.version + 1,
+        info.finder,
+        learning_rate=0.0002,
+        real_share=0.5,
+        frozen_share=1,
+        validation_lines=3000,
+    )
 
 
 def load_recipe(name_or_path: str) -> Recipe:

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from glyphwire.errors import InputError
 from glyphwire.fields.checks import Check, Kind
 from glyphwire.fields.field import Field
-from glyphwire.models.bundle import Name
+from glyphwire.models.bundle import Finder, Name
 from glyphwire.text_files import nearest, parse_toml, read_text
 
 BUILT_IN = Path(__file__).parent / "profiles"
@@ -23,7 +23,7 @@ class Description(Struct, frozen=True, forbid_unknown_fields=True):
 
     name: str | None = None
     bundle: Name = "text"
-    finder: Literal["lines", "bars", "display", "none"] = "lines"
+    finder: Finder | None = None
     region: Region | None = None
     pattern: str | None = None
     zebra: str | None = None
@@ -51,13 +51,14 @@ class Profile:
             free_text = Description(
                 description.name,
                 description.bundle,
+                description.finder,
                 region=description.region,
                 confidence=description.confidence,
                 symbology=description.symbology,
             )
             if not is_field and (description != free_text or description == Description()):
                 raise InputError(
-                    "needs a `pattern` or a `zebra` template; for free text, give only `name`, `bundle` and `region`"
+                    "needs a `pattern` or a `zebra` template; for free text, give only `bundle`, `finder` or `region`"
                 )
             self.field = Field(description) if is_field else None
         except InputError as error:

@@ -19,6 +19,8 @@ MAX_BYTES = 64 << 20
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parent / "shipped"
 Name = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9-]{0,39}\Z")]
+Finder = Literal["lines", "bars", "display", "boxes", "canny", "sobel", "prewitt", "none"]
+Feature = Literal["pixels", "matrix", "zones", "moments", "shape", "topology", "hog", "place"]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 _MEMBER_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
@@ -31,12 +33,30 @@ class Thresholds(Struct, frozen=True):
     still: Probability  # in a field decided from one image
 
 
+class GlyphInfo(Struct, frozen=True):
+    """What a glyph model needs besides its graph."""
+
+    features: list[Feature]
+    # Each feature goes in as clip((value - offset) * gain >> 16) to int8.
+    offsets: list[int]
+    gains: list[int]
+    unit_length: bool
+    outputs: str  # the character of each output; several outputs may stand for one
+    sharpness: float  # turns scores into log odds
+    limits: list[float]  # for each character of the alphabet, the score below which a glyph is unknown
+    # In heights of tall letters: the room on either side of each character, and the further gap that is a space.
+    bearings: list[float]
+    space: float
+
+
 class ModelInfo(Struct, frozen=True):
     file: str
-    input: Literal["line"]  # the preprocessing; `line` is models/line_input.py
+    input: Literal["line", "glyph"]  # a whole line as models/line_input.py prepares it, or features of cut glyphs
     height: Annotated[int, Meta(ge=2, le=256)]
     alphabet: str
     thresholds: Thresholds
+    finder: Finder = "lines"  # for a profile that names none
+    glyph: GlyphInfo | None = None
 
 
 class FileInfo(Struct, frozen=True):

@@ -4,11 +4,10 @@ import cv2
 import numpy as np
 
 from glyphwire.arrays import Grey, Int8
+from glyphwire.vision.ink import MIN_CONTRAST, is_light_on_dark
 
 # A line model gives one column of scores for this many columns of pixels.
 PIXELS_PER_STEP = 4
-# Contrast is stretched from no less than this many grey levels, so bare paper stays bare.
-MIN_CONTRAST = 24
 
 
 def natural_width(crop: Grey, height: int, stretch: float = 1) -> int:
@@ -25,13 +24,5 @@ def line_input(crop: Grey, width: int, height: int) -> Int8:
     line = cv2.resize(crop, (width, height), interpolation=cv2.INTER_LINEAR)
     darkest, lightest, _, _ = cv2.minMaxLoc(line)
     gain = 255 / max(lightest - darkest, MIN_CONTRAST)
-    slope, paper = (gain, darkest) if _is_light_on_dark(line, darkest, lightest) else (-gain, lightest)
+    slope, paper = (gain, darkest) if is_light_on_dark(line, darkest, lightest) else (-gain, lightest)
     return np.asarray(cv2.addWeighted(line, slope, line, 0, -slope * paper - 128, dtype=cv2.CV_8S))
-
-
-def _is_light_on_dark(line: Grey, darkest: float, lightest: float) -> bool:
-    mean = cv2.mean(line)[0]
-    if 2 * mean > darkest + lightest:
-        return False
-    # Heavy dark print is mostly dark too, but its top and bottom rows are lighter than the rest.
-    return cv2.mean(line[:: line.shape[0] - 1])[0] < mean

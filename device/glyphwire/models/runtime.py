@@ -1,6 +1,7 @@
 """The one inference path: an int8 graph on LiteRT, whose default delegate is XNNPACK."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,7 +31,7 @@ class Graph:
         (source,), (result,) = self._interpreter.get_input_details(), self._interpreter.get_output_details()
         self._input, self._output = source["index"], result["index"]
         self._shape = tuple(source["shape"])
-        self.output_scale = float(result["quantization"][0])
+        self.output_scale, self.output_zero = result["quantization"]
 
     def run(self, values: Int8) -> Int8:
         interpreter = self._interpreter
@@ -43,23 +44,41 @@ class Graph:
         return np.asarray(interpreter.get_tensor(self._output))
 
 
-class LineModel:
+class Model(ABC):
     def __init__(self, bundle: Bundle) -> None:
-        info = bundle.manifest.models[0]
-        self.alphabet, self.height, self.thresholds = info.alphabet, info.height, info.thresholds
+        self.name, self.info = bundle.manifest.name, bundle.manifest.models[0]
+        self.alphabet, self.height, self.thresholds = self.info.alphabet, self.info.height, self.info.thresholds
+        with self.proving():
+            self.graph = Graph(bundle.files[self.info.file])
+
+    @abstractmethod
+    def probabilities(self, crop: Grey) -> Floats:
+        """(steps, classes) for a crop of one line; the steps divide its width evenly."""
+
+    def probabilities_of_one(self, crop: Grey) -> Floats:
+        """The same, for a crop that is known to hold one character."""
+        return self.probabilities(crop)
+
+    @contextmanager
+    def proving(self) -> Iterator[None]:
+        """Around a first use of the graph, which shows whether it runs here and fits its manifest."""
         try:
-            self._graph = Graph(bundle.files[info.file])
-            classes = self._graph.run(np.zeros((1, self.height, 32, 1), np.int8)).shape[-1]
-        except (ValueError, RuntimeError) as error:
-            raise InputError(f"bundle {bundle.manifest.name}: this runtime cannot run {info.file} ({error})") from error
-        if classes != len(self.alphabet) + 1:
-            raise InputError(f"bundle {bundle.manifest.name}: {info.file} does not fit the manifest's alphabet")
-        self._scale = np.float32(self._graph.output_scale)
+            yield
+        except (ValueError, RuntimeError, IndexError) as error:
+            raise InputError(f"bundle {self.name}: this runtime cannot run {self.info.file} ({error})") from error
+
+
+class LineModel(Model):
+    def __init__(self, bundle: Bundle) -> None:
+        super().__init__(bundle)
+        self._scale = np.float32(self.graph.output_scale)
+        with self.proving():
+            if self.probabilities(np.zeros((self.height, 32), np.uint8)).shape[1] != len(self.alphabet) + 1:
+                raise ValueError("it does not fit the manifest's alphabet")
 
     def probabilities(self, crop: Grey, stretch: float = 1) -> Floats:
-        """(steps, classes) for a crop of one line; the steps divide its width evenly."""
         width = min(natural_width(crop, self.height, stretch), MAX_LINE_WIDTH)
-        logits = self._graph.run(line_input(crop, width, self.height)[None, :, :, None])[0, 0]
+        logits = self.graph.run(line_input(crop, width, self.height)[None, :, :, None])[0, 0]
         # Export keeps logits within 80 of zero, so float32 holds their exponentials without a shift.
         odds = np.exp(logits * self._scale)
         odds /= odds.sum(axis=1, keepdims=True)

@@ -4,10 +4,9 @@ import io
 
 from glyphwire.errors import InputError
 from glyphwire.images import decode_pages
-from glyphwire.library import Library
+from glyphwire.library import Library, load_model
 from glyphwire.models.bundle import Bundle
 from glyphwire.models.ctc import decode
-from glyphwire.models.runtime import LineModel
 from glyphwire.scoring.measures import without_spaces
 
 
@@ -15,7 +14,7 @@ def self_test(bundle: Bundle) -> None:
     """Raises InputError. Text is compared, not scores, since runtimes differ by a step or two."""
     if not bundle.manifest.samples:
         raise InputError("the self-test failed: the bundle has no samples")
-    model = LineModel(bundle)
+    model = load_model(bundle)
     for name, expected in bundle.manifest.samples.items():
         try:
             crop = next(decode_pages(io.BytesIO(bundle.files[name])))

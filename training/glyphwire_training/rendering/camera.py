@@ -37,6 +37,18 @@ def bend(rng: Random, ink: Mask, most_sag: float) -> Mask:
     return cv2.remap(ink, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
+def guilloche(rng: Random, ink: Mask, strength: float = 1) -> Mask:
+    """The ink over the waves of security paper."""
+    rows, columns = np.ogrid[: ink.shape[0], : ink.shape[1]]
+    phase = (rows + rng.uniform(0, 15) * np.sin(columns / rng.uniform(6, 50)) + columns * rng.uniform(-1, 1)).astype(
+        np.float32
+    )
+    return cv2.max(
+        ink,
+        cv2.convertScaleAbs(np.sin(phase / rng.uniform(1, 5) * strength**2) + 1, alpha=rng.uniform(10, 45) * strength),
+    )
+
+
 def on_paper(rng: Random, ink: Mask, least_ink: int = 16) -> Grey:
     """Grey levels for ink and paper, at times textured, photocopied or light on dark."""
     # Wear may have left only faint ink; the contrast is chosen here, so that no label outlives its print.

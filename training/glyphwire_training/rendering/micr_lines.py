@@ -6,7 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Mask
+from glyphwire.arrays import Grey, Mask
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import bleed, loose_crop, on_paper, photograph
@@ -72,6 +72,23 @@ def photograph_glyphs(rng: Random, text: str, inks: list[Mask]) -> Sample:
     printed = add_surroundings(rng, wear(rng, printed))
     ink = loose_crop(rng, printed.ink, printed.box, (-0.02, rng.choice([0.15, 0.3, 0.6])), distort=0.6)
     return Sample(bleed(rng, ink) if rng.random() < 0.1 else photograph(rng, on_paper(rng, ink), 15), text)
+
+
+def compose_micr_line(rng: Random, stock: dict[str, list[Grey]]) -> Sample:
+    """From images of real characters. Left as cut, they differ in size and level, like print on a creased cheque."""
+    text, as_cut = some_text(rng), rng.random() < 0.4
+    inks = [cv2.bitwise_not(rng.choice(stock[each])) if each in stock else drawn_glyph(each) for each in text]
+    return photograph_glyphs(
+        rng,
+        text,
+        [ink if as_cut or each not in stock else to_size(ink, each) for ink, each in zip(inks, text, strict=True)],
+    )
+
+
+def to_size(ink: Mask, character: str) -> Mask:
+    left, top, width, height = cv2.boundingRect(cv2.threshold(ink, 127, 255, cv2.THRESH_BINARY)[1])
+    scale = min(cv2.boundingRect(drawn_glyph(character))[3] / max(height, 1), HEIGHT / max(width, 1))
+    return cv2.resize(ink[top : top + height + 1, left : left + width + 1], None, fx=scale, fy=scale)
 
 
 def render_micr_line(rng: Random) -> Sample:

@@ -3,13 +3,9 @@
 import string
 from random import Random
 
-import cv2
-import numpy as np
-
-from glyphwire.arrays import Mask
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
-from glyphwire_training.rendering.camera import bleed, loose_crop, on_paper, photograph
+from glyphwire_training.rendering.camera import bleed, guilloche, loose_crop, on_paper, photograph
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, pick_face
 from glyphwire_training.rendering.text_lines import glyphs_of, hide_one_end, unreadable_line
@@ -51,14 +47,6 @@ def _row(rng: Random) -> str:
     return "".join(each for each in row if each in ALPHABET)
 
 
-def _add_guilloche(rng: Random, ink: Mask) -> Mask:
-    rows, columns = np.ogrid[: ink.shape[0], : ink.shape[1]]
-    phase = (rows + rng.uniform(0, 15) * np.sin(columns / rng.uniform(6, 50)) + columns * rng.uniform(-1, 1)).astype(
-        np.float32
-    )
-    return cv2.max(ink, cv2.convertScaleAbs(np.sin(phase / rng.uniform(1, 5)) + 1, alpha=rng.uniform(10, 45)))
-
-
 def render_mrz_line(rng: Random) -> Sample:
     roll = rng.random()
     if roll < 0.04:
@@ -76,4 +64,4 @@ def render_mrz_line(rng: Random) -> Sample:
     ink = loose_crop(rng, printed.ink, printed.box, (-0.04, rng.choice([0.12, 0.25, 0.4])), distort=0.6)
     if rng.random() < 0.3:
         return Sample(bleed(rng, ink), text)
-    return Sample(photograph(rng, on_paper(rng, _add_guilloche(rng, ink) if rng.random() < 0.3 else ink), 9), text)
+    return Sample(photograph(rng, on_paper(rng, guilloche(rng, ink) if rng.random() < 0.3 else ink), 9), text)

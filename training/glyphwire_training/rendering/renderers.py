@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from glyphwire_training.rendering import display_lines, gtin_lines, micr_lines, mrz_lines, text_lines
+from glyphwire.arrays import Grey
+from glyphwire_training.rendering import display_lines, gtin_lines, hand_lines, micr_lines, mrz_lines, text_lines
 from glyphwire_training.samples import Sample
 
 
@@ -12,12 +13,15 @@ from glyphwire_training.samples import Sample
 class Renderer:
     alphabet: str
     render: Callable[[Random], Sample]
+    # For a model whose real data is single characters: makes a line from images of them.
+    compose: Callable[[Random, dict[str, list[Grey]]], Sample] | None = None
 
 
 RENDERERS = {
     "text": Renderer(text_lines.ALPHABET, text_lines.render_text_line),
     "mrz": Renderer(mrz_lines.ALPHABET, mrz_lines.render_mrz_line),
-    "micr": Renderer(micr_lines.ALPHABET, micr_lines.render_micr_line),
+    "micr": Renderer(micr_lines.ALPHABET, micr_lines.render_micr_line, micr_lines.compose_micr_line),
     "gtin": Renderer(gtin_lines.ALPHABET, gtin_lines.render_gtin_line),
     "display": Renderer(display_lines.ALPHABET, display_lines.render_display_line),
+    "hand-digits": Renderer(hand_lines.ALPHABET, hand_lines.render_hand_line, hand_lines.compose_hand_line),
 }

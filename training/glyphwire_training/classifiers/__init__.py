@@ -1,0 +1,1 @@
+"""The per-character classifiers, one file for each family."""

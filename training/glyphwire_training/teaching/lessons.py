@@ -1,0 +1,102 @@
+"""Lessons: lines with their text, from a font file, a folder of photos or a bundle that was taught before."""
+
+import json
+import string
+import sys
+from pathlib import Path
+from random import Random
+
+import cv2
+import numpy as np
+
+from glyphwire.errors import InputError
+from glyphwire.images import as_grey
+from glyphwire.models.bundle import Bundle
+from glyphwire.scoring.folders import labelled_images
+from glyphwire_training.photos import rows_of_photo
+from glyphwire_training.rendering.camera import loose_crop, photograph
+from glyphwire_training.rendering.fonts import CAP_HEIGHT, Face
+from glyphwire_training.rendering.text_lines import glyphs_of
+from glyphwire_training.rendering.typeset import compose
+from glyphwire_training.samples import Sample
+
+PRINTABLE = "".join(map(chr, range(33, 127)))
+MOST_LESSONS = 400
+_FONT_LESSONS, _LESSON_LENGTH = 150, 14
+_TEXTS = "lessons/texts.json"
+
+
+def open_face(path: Path) -> Face:
+    if not path.is_file():
+        raise InputError(f"{path}: no such font file or folder")
+    try:
+        return Face(path)
+    except (OSError, ValueError, IndexError) as error:
+        raise InputError(f"{path}: not a TrueType or OpenType font") from error
+
+
+def font_lessons(path: Path, characters: str) -> list[Sample]:
+    face, rng = open_face(path), Random(0)
+    known = "".join(each for each in characters if each != " " and glyphs_of(face, each)[0] == each)
+    if len(known) < 2:
+        raise InputError(f"{path}: has fewer than two of the characters to be taught")
+    kinds = [
+        [each for each in known if each in kind]
+        for kind in (string.ascii_lowercase, string.ascii_uppercase, string.digits)
+    ]
+    # Where a glyph stands is judged from its neighbours, so marks are taught among letters and digits.
+    pools, lessons = [kind for kind in kinds if kind] or [list(known)], []
+    for number in range(_FONT_LESSONS):
+        words = [rng.choices(rng.choice(pools), k=rng.randint(1, 5)) for _ in range(_LESSON_LENGTH // 4)]
+        for turn in range(4):
+            (word := rng.choice(words)).insert(rng.randint(0, len(word)), known[(4 * number + turn) * 101 % len(known)])
+        text, glyphs = glyphs_of(face, " ".join(map("".join, words)))
+        printed = compose(glyphs, CAP_HEIGHT, rng.uniform(-0.9, 0.8))
+        lessons.append(Sample(cv2.bitwise_not(loose_crop(rng, printed.ink, printed.box, (0.13, 0.13), 0)), text))
+    return lessons
+
+
+def photo_lessons(folder: Path) -> list[Sample]:
+    lessons = []
+    for item in labelled_images(folder):
+        text = "\n".join(" ".join(row.split()) for row in item.truth().split("\n"))
+        rows = rows_of_photo(as_grey(item.image), text) if text else []
+        if not rows:
+            print(f"{item.image}: left out, since its text is empty or has more rows than were found", file=sys.stderr)
+        lessons += rows
+    return lessons
+
+
+def varied(rng: Random, lesson: Sample) -> Sample:
+    """The lesson as another frame might show it."""
+    height, width = lesson.crop.shape
+    crop = loose_crop(rng, lesson.crop, (0, 0, width, height), (-0.04, 0.06), distort=0.2)
+    if rng.random() < 0.3:
+        crop = cv2.addWeighted(rng.choice([cv2.erode, cv2.dilate])(crop, np.ones((2, 2), np.uint8)), 0.5, crop, 0.5, 0)
+    return Sample(photograph(rng, crop, 22), lesson.text)
+
+
+def lesson_files(lessons: list[Sample]) -> dict[str, bytes]:
+    """A taught bundle keeps its lessons, so that more can be added to them."""
+    quality = [cv2.IMWRITE_JPEG_QUALITY, 85]
+    images = {
+        f"lessons/{number}.jpg": cv2.imencode(".jpg", each.crop, quality)[1].tobytes()
+        for number, each in enumerate(lessons)
+    }
+    return images | {_TEXTS: json.dumps([each.text for each in lessons]).encode()}
+
+
+def stored_lessons(bundle: Bundle) -> list[Sample]:
+    if _TEXTS not in bundle.files:
+        raise InputError(
+            f"bundle {bundle.manifest.name} was not made by `teach`; a line model is extended by `train --from`"
+        )
+    return [
+        Sample(
+            np.asarray(
+                cv2.imdecode(np.frombuffer(bundle.files[f"lessons/{number}.jpg"], np.uint8), cv2.IMREAD_GRAYSCALE)
+            ),
+            text,
+        )
+        for number, text in enumerate(json.loads(bundle.files[_TEXTS]))
+    ]
