@@ -67,6 +67,11 @@ class Reading:
     place: list[Strip] = field(default_factory=list, repr=False)  # where `guess` stands
 
     @property
+    def is_doubtful(self) -> bool:
+        """Whether this is free text with a marked character."""
+        return self.identity is None and DOUBT_MARK in (self.value or "")
+
+    @property
     def lines(self) -> list[Line]:
         return [line for row in self.rows for line in row]
 

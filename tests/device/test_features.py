@@ -94,7 +94,7 @@ def test_topology(patches):
 def test_hog(patches):
     for row, glyph in zip(features.hog(patches), patches.glyphs, strict=True):
         patch = centred(glyph, 64, 54).astype(float)
-        patch[[0, -1]] = 0
+        patch[[0, 1, -2, -1]] = 0
         x, y = (cv2.Sobel(patch, cv2.CV_64F, *order) for order in ((1, 0), (0, 1)))
         apart = np.abs((np.arctan2(y, x)[..., None] - np.arange(8) * np.pi / 4 + np.pi) % (2 * np.pi) - np.pi)
         shares = np.hypot(x, y)[..., None] * np.maximum(0, np.sin(np.pi / 4 - apart)) / np.sin(np.pi / 4)

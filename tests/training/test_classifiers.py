@@ -135,7 +135,7 @@ def test_a_line_model_is_fine_tuned_from_its_bundle(tmp_path):
         "train", "--from", "micr", "--data", folder, "--steps", 260, "--threads", 1, "--out", tmp_path / "tuned.gwm"
     )
     assert done.returncode == 0, done.stderr
-    assert Reader(model=tmp_path / "tuned.gwm").read(frame_of("3182")).text == "31A2"
+    assert Reader(model=tmp_path / "tuned.gwm").read(frame_of("1282")).text == "12A2"
     assert load_bundle(tmp_path / "tuned.gwm").manifest.accuracy["rendered lines, int8"] > 80
 
 

@@ -11,6 +11,7 @@ import cv2
 
 from glyphwire import Reader
 from glyphwire.arrays import Grey
+from glyphwire.fields.profile import Profile
 from glyphwire_training.character_sets import Split, load_characters
 from glyphwire_training.real_glyphs import RealGlyphs
 from glyphwire_training.rendering import micr_lines
@@ -19,6 +20,8 @@ from glyphwire_training.rendering.fonts import Glyph
 from glyphwire_training.rendering.forms import Style, filled_form
 from glyphwire_training.rendering.scans import crossed_out
 from glyphwire_training.rendering.typeset import compose
+
+_SIX_DIGITS = "bundle = 'hand-capitals'\npattern = '[0-9]{6}'"
 
 
 def capitals(folder: Path, split: Split, count: int) -> Iterator[str]:
@@ -29,7 +32,7 @@ def capitals(folder: Path, split: Split, count: int) -> Iterator[str]:
 
 def forms(folder: Path, split: Split, count: int) -> Iterator[str]:
     """Six digits a form. Every fifth form is also read with one box crossed out or left blank."""
-    reader, rng = Reader("hand-digits"), Random(0)
+    reader, rng = Reader([Profile(_SIX_DIGITS, "six-digits", "trial")]), Random(0)
     digits = [each for each in load_characters(folder, split) if each[1].isdigit()]
     for number in range(count):
         chosen, style = rng.choices(digits, k=6), rng.choice(get_args(Style))

@@ -5,6 +5,7 @@ from random import Random
 
 from msgspec.structs import replace
 
+from glyphwire.fields.profile import load_profile
 from glyphwire.models.bundle import Bundle, Manifest, ModelInfo, Thresholds
 from glyphwire.models.runtime import LineModel
 from glyphwire_training.line_network import INPUT_HEIGHT, LineNetwork
@@ -14,7 +15,7 @@ from glyphwire_training.real_glyphs import RealGlyphs
 from glyphwire_training.real_lines import RealLines
 from glyphwire_training.recipe import Recipe
 from glyphwire_training.rendering.renderers import Renderer
-from glyphwire_training.validation import accuracy, read_all
+from glyphwire_training.validation import accuracy, calibrate, read_all, read_fields
 
 _GRAPH = "line.tflite"
 _CALIBRATION_LINES = 400
@@ -39,15 +40,17 @@ def export_bundle(
     manifest = Manifest(recipe.name, recipe.version, [info], credits=credits)
 
     sets = {"rendered": [renderer.render(rng) for _ in range(recipe.validation_lines)], "real": real.validation}
-    readers = {
-        "int8": LineModel(Bundle(manifest, files)).probabilities,
-        "float": lambda crop: float_logits(network, crop).softmax(1).numpy(),
-    }
-    measured = {
-        f"{name} lines, {kind}": accuracy(read_all(samples, reader, renderer.alphabet))
+    model = LineModel(Bundle(manifest, files))
+    readers = {"int8": model.probabilities, "float": lambda crop: float_logits(network, crop).softmax(1).numpy()}
+    outcomes = {
+        f"{name} lines, {kind}": read_all(samples, reader, renderer.alphabet)
         for name, samples in sets.items()
         for kind, reader in readers.items()
         if samples
     }
-    # Real labels are wrong too often to measure so small a risk, so rendered lines set the thresholds.
-    return pack_measured(replace(manifest, accuracy=measured), files, sets["rendered"], set_thresholds=True)
+    profile = renderer.profile and load_profile(renderer.profile)
+    fields = read_fields(sets["rendered"] + sets["real"], model, profile) if profile else []
+    # The labels of real text are wrong too often to measure so small a risk. Those of real prices are not.
+    info = replace(info, thresholds=calibrate(outcomes["rendered lines, int8"], fields))
+    measured = {name: accuracy(each) for name, each in outcomes.items()}
+    return pack_measured(replace(manifest, models=[info], accuracy=measured), files, sets["rendered"][:2000])

@@ -9,21 +9,18 @@ from glyphwire.library import load_model
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.models.bundle import Bundle, Manifest, pack_bundle
 from glyphwire_training.samples import Sample
-from glyphwire_training.validation import Outcome, calibrate, read_all
+from glyphwire_training.validation import Outcome, read_all
 
 _SELF_TEST_SAMPLES = 6
 
 
-def pack_measured(manifest: Manifest, files: dict[str, bytes], lines: list[Sample], set_thresholds: bool) -> bytes:
+def pack_measured(manifest: Manifest, files: dict[str, bytes], lines: list[Sample]) -> bytes:
     """`lines` are ones that the fit never saw, with exact labels."""
     model = load_model(Bundle(manifest, files))
     outcomes = read_all(lines, model.probabilities, model.alphabet)
     samples = {f"samples/{number}.png": each.sample for number, each in enumerate(_self_test_samples(outcomes))}
-    info = replace(model.info, thresholds=calibrate(outcomes)) if set_thresholds else model.info
     images = {name: cv2.imencode(".png", each.crop)[1].tobytes() for name, each in samples.items()}
-    return pack_bundle(
-        replace(manifest, models=[info], samples={name: each.text for name, each in samples.items()}), files | images
-    )
+    return pack_bundle(replace(manifest, samples={name: each.text for name, each in samples.items()}), files | images)
 
 
 def _self_test_samples(outcomes: list[Outcome]) -> list[Outcome]:

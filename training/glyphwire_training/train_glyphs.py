@@ -84,7 +84,6 @@ def train_glyphs(recipe: Recipe, folders: list[Path], fonts: list[Path]) -> byte
         Manifest(recipe.name, recipe.version, [info], credits=credits, accuracy=accuracy),
         files,
         lines,
-        set_thresholds=False,
     )
 
 

@@ -7,17 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from glyphwire.arrays import Floats, Grey
+from glyphwire.fields.decide import decide_field
+from glyphwire.fields.given import decide_given
+from glyphwire.fields.profile import Profile
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.models.bundle import Thresholds
 from glyphwire.models.ctc import decode
+from glyphwire.models.runtime import Model
 from glyphwire.scoring.measures import LINE_FORMS
+from glyphwire.transcribe import read_crop
 from glyphwire_training.samples import Sample
 
 # The share of accepted lines that may be wrong. Validation lines are damaged far more than a counter's are.
 _TEXT_RISK, _CAMERA_RISK, _STILL_RISK = 0.02, 0.006, 0.004
 _CANDIDATES = np.arange(0.5, 0.991, 0.01).round(2).tolist()
 _LEAST_FOR_A_FIELD = 0.8
-_FIELD_LIKE = re.compile(r"[^a-z]*\d[^a-z]*")
 
 
 @dataclass(frozen=True)
@@ -46,9 +50,22 @@ def accuracy(outcomes: list[Outcome]) -> float:
     return round(100 * sum(each.is_right for each in outcomes) / len(outcomes), 2)
 
 
-def calibrate(outcomes: list[Outcome]) -> Thresholds:
+def read_fields(samples: list[Sample], model: Model, profile: Profile) -> list[Outcome]:
+    """The lines in which a profile finds a value, with that value against the one in their label."""
+    assert profile.field
+    outcomes = []
+    for sample in samples:
+        reading = decide_field(read_crop(sample.crop, model, profile.field), profile.field, 0, None)
+        if reading.guess:
+            truth = Sample(sample.crop, decide_given(sample.text, None, profile).value or "")
+            outcomes.append(Outcome(truth, reading.guess, reading.confidence))
+    return outcomes
+
+
+def calibrate(outcomes: list[Outcome], fields: list[Outcome]) -> Thresholds:
+    """With no `fields`, the lines that hold a digit stand for them."""
     sendable = [each for each in outcomes if each.text.strip() and UNKNOWN not in each.text]
-    fields = [each for each in sendable if _FIELD_LIKE.fullmatch(each.text)]
+    fields = fields or [each for each in sendable if any(map(str.isdigit, each.text))]
     camera = max(_LEAST_FOR_A_FIELD, _lowest_threshold(fields, _CAMERA_RISK))
     # A still is held to at most half the doubt of a frame that a second one confirms.
     still = max(round((1 + camera) / 2, 3), _lowest_threshold(fields, _STILL_RISK))

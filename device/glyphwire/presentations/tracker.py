@@ -7,7 +7,7 @@ from glyphwire.arrays import Grey
 from glyphwire.presentations.appearance import Appearance, Presence
 from glyphwire.presentations.ballot import SAME_TEXT, Ballot
 from glyphwire.presentations.marked_text import has_sure_change, likeness
-from glyphwire.reading import DOUBT_MARK, Reading
+from glyphwire.reading import Reading
 
 # A frame speaks for at most this long, so that missing frames do not count as time out of view.
 _LONGEST_FRAME = 0.2
@@ -79,7 +79,7 @@ class Tracker:
         return agreed if is_new else None
 
     def _alone(self, reading: Reading) -> Reading | None:
-        return reading if self.send_doubtful or DOUBT_MARK not in (reading.value or "") else None
+        return reading if self.send_doubtful or not reading.is_doubtful else None
 
     def _follow(self, item: _Item, thumbnail: Grey, reading: Reading) -> None:
         sent = item.reading

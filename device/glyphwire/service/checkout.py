@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from glyphwire.presentations.scanner import Scanner
 from glyphwire.presentations.tracker import Tracker
-from glyphwire.reading import DOUBT_MARK, Reading, Reason
+from glyphwire.reading import Reading, Reason
 from glyphwire.service.config import Config
 from glyphwire.service.duplicates import DuplicateFilter
 from glyphwire.service.metrics import Metrics
@@ -68,8 +68,7 @@ class Checkout:
     def on_scan(self, source: str, scan: Scan, now: float) -> None:
         reading = self.recognition.read_scan(scan)
         # A scanner's own underscore may be its mark for an unreadable character.
-        is_doubtful = reading.identity is None and DOUBT_MARK in (reading.value or "") and not self.config.send_doubtful
-        if reading.value is None or is_doubtful:
+        if reading.value is None or (reading.is_doubtful and not self.config.send_doubtful):
             self._count_refusal(reading)
         else:
             self._accept(reading, source, now)
@@ -109,7 +108,7 @@ class Checkout:
             self._send(Message(content, now))
 
     def _count_refusal(self, reading: Reading) -> None:
-        reason = reading.reason or (Reason.WEAK if DOUBT_MARK in (reading.value or "") else Reason.NO_TEXT)
+        reason = reading.reason or (Reason.WEAK if reading.is_doubtful else Reason.NO_TEXT)
         if reason is not Reason.NO_TEXT:
             self._metrics.refusals.labels(reason.name.lower()).inc()
 

@@ -1,5 +1,7 @@
 """Adaptive binarization in integer arithmetic: ink is what is clearly darker than the paper around it."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -18,19 +20,20 @@ _MEND = np.ones((3, 1), np.uint8)
 _LEVELS = np.arange(256)
 _NEAR = np.ones((3, 5), np.uint8)
 _TOUCHING = np.ones((3, 3), np.uint8)
-_ONE_CELL = np.ones((CELL, CELL), np.uint8)
 
 
 def binarize(frame: Grey) -> Mask:
     height, width = frame.shape
-    ragged = height % CELL or width % CELL
-    whole = cv2.copyMakeBorder(frame, 0, -height % CELL, 0, -width % CELL, cv2.BORDER_REPLICATE) if ragged else frame
+    ink, whole = np.zeros(frame.shape, np.uint8), frame[: height - height % CELL, : width - width % CELL]
+    if not whole.size:
+        return ink
     half = cv2.resize(whole, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     means = cv2.resize(half, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    darkest = cv2.resize(cv2.erode(whole, _ONE_CELL, anchor=(0, 0)), means.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    down_a_cell = reduce(cv2.min, (whole[row::CELL] for row in range(CELL)))
+    darkest = reduce(cv2.min, cv2.split(down_a_cell.reshape(*means.shape, CELL)))
 
     # A closing wipes out strokes narrower than its window but keeps the edges of shadows and of the sheet.
-    window = max(13, min(means.shape) // 14) | 1
+    window = min(25, max(13, min(means.shape) // 14)) | 1
     paper = cv2.morphologyEx(means, cv2.MORPH_CLOSE, np.ones((window, window), np.uint8))
     # Beside such an edge, take the darker side, or the edge itself would be drawn as a stroke.
     paper = cv2.erode(paper, _TOUCHING)
@@ -44,17 +47,14 @@ def binarize(frame: Grey) -> Mask:
     levels = cv2.min(cv2.subtract(paper, depth), cv2.compare(nearby, cv2.LUT(paper, _table(clear)), cv2.CMP_GT))
 
     # Only the part of the frame that has print is compared at full size.
+    levels = cv2.copyMakeBorder(levels, 0, 1, 0, 1, cv2.BORDER_REPLICATE)  # for the pixels past the last whole cell
     left, top, across, down = cv2.boundingRect(levels)
-    ink = np.zeros(whole.shape, np.uint8)
     if across:
         part = np.s_[top * CELL : (top + down) * CELL, left * CELL : (left + across) * CELL]
-        threshold = cv2.resize(
-            levels[top : top + down, left : left + across],
-            (across * CELL, down * CELL),
-            interpolation=cv2.INTER_NEAREST,
-        )
-        cv2.morphologyEx(cv2.compare(whole[part], threshold, cv2.CMP_LT), cv2.MORPH_CLOSE, _MEND, ink[part])
-    return ink[:height, :width]
+        wide = cv2.merge([levels[top : top + down, left : left + across]] * CELL).reshape(down, -1)
+        threshold = wide.repeat(CELL, axis=0)[: len(ink[part]), : ink[part].shape[1]]
+        cv2.morphologyEx(cv2.compare(frame[part], threshold, cv2.CMP_LT), cv2.MORPH_CLOSE, _MEND, ink[part])
+    return ink
 
 
 def _grain(contrast: Grey) -> int:

@@ -86,10 +86,10 @@ def _cells_on(above: Mask, left: int, stroke: int) -> list[_Cell]:
             for at in (round(stroke / 2 + each * pitch) for each in range(count + 1))
         ]
         lowest = min(window.max(initial=0) for window in windows)
-        is_box = len(ceilings) > 0 and 0.6 * pitch < ceilings[0] < 2.2 * pitch
-        has_walls = lowest >= 0.8 * ceilings[0] if is_box else count > 2 and lowest >= max(4, pitch / 8) and pitch > 24
+        ceiling = next((each for each in ceilings if 0.7 * pitch < each < 2.2 * pitch), None)
+        has_walls = lowest >= 0.8 * ceiling if ceiling else count > 2 and lowest >= max(4, pitch / 8) and pitch > 24
         if has_walls and stroke < 2 + pitch / 7:
-            tall = ceilings[0] if is_box else 1.3 * pitch
+            tall = ceiling or 1.3 * pitch
             edges = [left + stroke / 2 + each * pitch for each in range(count + 1)]
             inset = stroke / 2 + 1
             return [

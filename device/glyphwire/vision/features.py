@@ -160,7 +160,7 @@ def hog(patches: Patches) -> Ints:
     cells = HOG_SIZE // HOG_CELL
     for start in range(0, len(patches.glyphs), 64):
         tall = np.vstack([centred(each, HOG_SIZE, HOG_SIZE - 10) for each in patches.glyphs[start : start + 64]])
-        tall[::HOG_SIZE] = tall[HOG_SIZE - 1 :: HOG_SIZE] = 0  # so that no glyph touches the next
+        tall.reshape(-1, HOG_SIZE, HOG_SIZE)[:, [0, 1, -2, -1]] = 0  # so that no glyph touches the next
         x, y = cv2.spatialGradient(tall)
         zero = np.zeros_like(x)
         sides = [cv2.max(each, zero) for each in (x, y, -x, -y)]

@@ -12,6 +12,7 @@ from glyphwire.vision.ink import ink_of
 LINE_HEIGHT = 48
 MOST_PIECES = 5
 _AROUND = np.ones((3, 3), np.uint8)
+_RULES = np.ones((1, 2 * LINE_HEIGHT + 1), np.uint8), np.ones((2 * LINE_HEIGHT - 3, 1), np.uint8)
 _LEAST_INK = 60
 
 
@@ -68,8 +69,8 @@ def cut_line(crop: Grey) -> Pieces:
         )
     )
     # No stroke of a letter is as long as an underline, or as tall as the wall of a box.
-    for rule in ((1, 2 * LINE_HEIGHT + 1), (2 * LINE_HEIGHT - 3, 1)):
-        ink = cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, np.ones(rule, np.uint8)) if rule[1] < width else ink
+    for rule in [cv2.morphologyEx(ink, cv2.MORPH_OPEN, shape) for shape in _RULES if shape.shape[1] < width]:
+        ink = cv2.subtract(ink, rule)
     blobs, boxes = _blobs(ink)
     is_print = [not _is_stray(box, LINE_HEIGHT) for box in boxes]
     groups = _stacked([number for number in np.argsort([box[0] for box in boxes]).tolist() if is_print[number]], boxes)

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from glyphwire.arrays import Floats, Mask
@@ -15,7 +14,7 @@ _LEAST_LINE_HEIGHT = 7
 MARGIN_ABOVE, MARGIN_BESIDE = 0.13, 0.3
 # A minus sign may stand this many line heights before its number.
 _DASH_REACH = 3
-_CELL_WIDTH, _CELL_HEIGHT = 256, 16
+_CELL_WIDTH, _CELL_HEIGHT = 256, 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +34,7 @@ def find_lines(ink: Mask) -> list[FoundLine]:
     # With points and dashes in place, the parts of "12 . 50" are within reach of each other.
     joined = _Page()
     for line in sorted(page.lines, key=lambda line: line.left - line.right):
-        joined.place(line, reach=1.5)
+        joined.place(line, reach=1.5, takes_cents=True)
     lines = [line for line in joined.lines if line.height >= _LEAST_LINE_HEIGHT]
     return [FoundLine(_strip(line, blobs.angle), line) for line in lines]
 
@@ -51,11 +50,19 @@ class _Page:
     def lines(self) -> list[Band]:
         return list(self._lines.values())
 
-    def place(self, word: Band, reach: float) -> None:
+    def place(self, word: Band, reach: float, takes_cents: bool = False) -> None:
         """Joins the word to every line that it continues, or starts a line with it."""
         line, crossed = word, []
         for other in self._near(word):
-            if _continues(other, line, reach):
+            if _continues(other, line, reach) or (takes_cents and (_has_cents(other, line) or _has_cents(line, other))):
+                if (
+                    line is word
+                    and word.letters < 3
+                    and other.left <= word.left
+                    and word.right <= other.right
+                    and word.height < other.height
+                ):
+                    return  # a dot or a comma, which changes nothing
                 del self._lines[id(other)]
                 line = _joined(other, line)
             elif word.letters < 3 and word.height > other.height and _crosses(word, other):
@@ -92,35 +99,36 @@ class _Page:
         return [line for key, line in near.items() if key in self._lines]
 
 
-def _cells(band: Band, reach: float) -> Iterator[tuple[int, int]]:
+def _cells(band: Band, reach: float) -> list[tuple[int, int]]:
     sway = abs(band.slope) * (band.right - band.left) / 2
     rows = range(int((band.top - sway) // _CELL_HEIGHT), int((band.bottom + sway) // _CELL_HEIGHT) + 1)
     columns = range(int((band.left - reach) // _CELL_WIDTH), int((band.right + reach) // _CELL_WIDTH) + 1)
-    return ((column, row) for column in columns for row in rows)
+    return [(column, row) for column in columns for row in rows]
 
 
 def _continues(line: Band, word: Band, reach: float) -> bool:
     start, end = max(line.left, word.left), min(line.right, word.right)
     high, low = (line, word) if line.bottom - line.top > word.bottom - word.top else (word, line)
-    height, ratio = high.height, low.height / high.height
+    height, between = high.bottom - high.top, (start + end) / 2
+    drift = abs(line.middle_at(between) - word.middle_at(between)) / height
+    if drift >= 0.56:
+        return False
     if low.right < high.left and _is_dash(low.right - low.left, low.height, height):
         reach = _DASH_REACH
     elif max(line.letters, word.letters) >= 14:
         reach = min(reach, 1)  # the gutter between two columns of prose is hardly wider than a space
     if start - end > height * reach:
         return False
-    drift = abs(line.middle_at((start + end) / 2) - word.middle_at((start + end) / 2)) / height
-    if ratio > 0.58:
+    if low.height > (0.72 if high.letters < 3 and low.letters > 5 else 0.58) * height:
         return drift < 0.38
-    if (
-        ratio > 0.33
-        and low.letters < 5
-        and -0.2 < (low.left - high.right) / height < 0.35
-        and abs(low.top - high.top) < 0.2 * height
-    ):
-        return True  # raised cents
-    # Anything else that is much lower is a comma or a broken stroke, unless it is a row of its own.
-    return drift < 0.56 and (low.letters < 3 or low.letters < high.letters / 2) and (high is line or high.letters >= 3)
+    # Something much lower is a comma, a broken stroke or raised cents, unless it is a row of its own.
+    return (low.letters < 3 or low.letters < high.letters / 2) and (high is line or high.letters >= 3)
+
+
+def _has_cents(whole: Band, cents: Band) -> bool:
+    height = whole.height
+    is_raised = cents.height > height / 3 and abs(cents.top - whole.top) < height / 5
+    return is_raised and cents.letters < 5 and whole.letters < 6 and -0.2 < (cents.left - whole.right) / height < 0.35
 
 
 def _is_dash(width: float, height: float, line_height: float) -> bool:

@@ -63,7 +63,9 @@ def _with_pen(image: Grey, width: int) -> Mask:
 def _number(rng: Random) -> str:
     if rng.random() < 0.2:
         return texts.digits(rng, 1)
-    text = texts.digits(rng, rng.randint(2, 7))
+    text = texts.digits(rng, rng.randint(2, 6))
+    # Amounts start with a 1 more often than with anything else, and many are round.
+    text = rng.choices([text, "1" + text[1:], text[:2] + "000"], [70, 20, 10])[0]
     if rng.random() < 0.4 and (place := len(text) - rng.choice([3, 3, 2])) > 0:
         text = text[:place] + rng.choice("...,") + text[place:]
     return rng.choices(["{}", "{}.", "{}-", "{}.-", "-{}"], [70, 9, 12, 6, 3])[0].format(text)
@@ -78,22 +80,22 @@ def compose_hand_line(rng: Random, stock: dict[str, list[Grey]]) -> Sample:
     )
     glyphs = []
     for each in text:
-        is_real = each in stock and rng.random() < 0.85
+        is_real = each in stock and rng.random() < 0.7
         style = int(habit * 97 * ord(each)) % len(STYLES[each])
         ink = _with_pen(rng.choice(stock[each]), width) if is_real else _drawn(each, style, width, rng.randrange(150))
         scale = min(1.3, max(0.6, rng.gauss(1, unrest))) * (
-            rng.uniform(0.55, 0.8) if each == "0" and small_zeros and len(text) > 1 else 1
+            rng.uniform(0.45, 0.8) if each == "0" and small_zeros and len(text) > 1 else 1
         )
         ink = cv2.resize(
             ink, (max(2, round(ink.shape[1] * scale * rng.uniform(0.85, 1.3))), max(2, round(len(ink) * scale)))
         )
-        foot = {",": rng.uniform(3, 10), "-": -rng.uniform(0, 20)}.get(each, 0) + rng.gauss(0, 18 * unrest)
+        foot = {",": rng.uniform(3, 10), "-": -rng.uniform(0, 30)}.get(each, 0) + rng.gauss(0, 18 * unrest)
         spacing = rng.gauss(gap, 2.5) if each.isdigit() else rng.uniform(3, 10)
         glyphs.append(Glyph(ink, 4 * (not each.isdigit()), round(foot) - len(ink), max(8, ink.shape[1] + spacing)))
     printed = compose(glyphs, HEIGHT)
     ink, (_, top, _, bottom) = printed.ink, printed.box
     for (start, end), (following, _), pair in zip(printed.spans, printed.spans[1:], pairwise(text), strict=False):
-        if pair[0] in "05" and pair[1].isdigit() and rng.random() < 0.15:  # the pen stays down
+        if pair[0] in "05" and pair[1].isdigit() and rng.random() < 0.25:  # the pen stays down
             level = top + int(np.argmax(ink[top:bottom, (start + end) // 2] > 100)) + 2
             cv2.line(
                 ink, ((start + end) // 2, level), (following + 9, level + rng.randint(-3, 5)), 230, width, cv2.LINE_AA
@@ -110,7 +112,7 @@ def compose_hand_line(rng: Random, stock: dict[str, list[Grey]]) -> Sample:
     most_margin = rng.choice([0.12, 0.2, 0.35, 0.6 if len(text) == 1 else 0.35])
     ink = wobble(
         rng,
-        loose_crop(rng, ink, (left, top, left + across, top + down), (-0.04, most_margin), distort=0.9),
+        loose_crop(rng, ink, (left, top, left + across, top + down), (-0.04, most_margin), distort=1.15),
         rng.uniform(0, 1.6),
     )
     pressure = cv2.convertScaleAbs(

@@ -15,10 +15,12 @@ class Renderer:
     render: Callable[[Random], Sample]
     # For a model whose real data is single characters: makes a line from images of them.
     compose: Callable[[Random, dict[str, list[Grey]]], Sample] | None = None
+    # The profile on whose values the thresholds for fields are set, if the model also reads what is no field.
+    profile: str | None = None
 
 
 RENDERERS = {
-    "text": Renderer(text_lines.ALPHABET, text_lines.render_text_line),
+    "text": Renderer(text_lines.ALPHABET, text_lines.render_text_line, profile="price"),
     "mrz": Renderer(mrz_lines.ALPHABET, mrz_lines.render_mrz_line),
     "micr": Renderer(micr_lines.ALPHABET, micr_lines.render_micr_line, micr_lines.compose_micr_line),
     "gtin": Renderer(gtin_lines.ALPHABET, gtin_lines.render_gtin_line),

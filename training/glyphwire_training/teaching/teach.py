@@ -72,7 +72,6 @@ def teach(lessons: list[Sample], manifest: Manifest, methods: dict[str, Method],
         manifest,
         files | profile | carried | lesson_files(lessons),
         [varied(rng, rng.choice(lessons)) for _ in range(_CHECK_LINES)],
-        set_thresholds=False,
     )
 
     sizes = Counter(examples.labels.tolist())
