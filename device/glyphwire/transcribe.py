@@ -27,6 +27,7 @@ from glyphwire.vision.strips import Strip, straighten
 # Called as each stage ends, with its name and what it made.
 Trace = Callable[[str, object], None]
 _SURE, _LIKELY = 0.95, 0.3
+_FEW_PLACES = 8
 # Shares of the paper's level: a box with no mark this dark is blank, and one needs a mark this dark to be read.
 _BLANK_BOX, _LEGIBLE_BOX = 0.09, 0.13
 
@@ -66,10 +67,14 @@ def read_lines(frame: Grey, model: Model, trace: Trace) -> Rows:
     crops = [straighten(frame, each.strip, model.height) for each in found]
     trace("straighten", crops)
     read = []
-    for each, crop in zip(found, crops, strict=True):
+    # Lines of one width follow each other, which spares the runtime laying out its buffers again.
+    for each, crop in sorted(zip(found, crops, strict=True), key=lambda pair: pair[1].shape[1] / len(pair[1])):
         characters = decode(model.probabilities(crop), model.alphabet)
         if _is_print(characters, crop, model.thresholds.text):
             read.append((each, _with_cut_ends(characters, each.strip, frame)))
+    # Among many specks, one is bound to look like a 1. Then only a word shows that there is print at all.
+    if len(found) > _FEW_PLACES and not any(_has_word(characters, model.thresholds.text, 3) for _, characters in read):
+        return []
     return _in_order(read)
 
 
@@ -186,11 +191,20 @@ TRANSCRIBERS: dict[str, Callable[[Grey, Model, Trace], Rows]] = {
 }
 
 
+def _count_sure(characters: list[Character], threshold: float) -> int:
+    return sum([confidence >= threshold and text.isalnum() for text, confidence, _, _ in characters])
+
+
+def _has_word(characters: list[Character], threshold: float, length: int) -> bool:
+    sure = _count_sure(characters, threshold)
+    return sure >= length and sure > sum([each.confidence < threshold for each in characters])
+
+
 def _is_print(characters: list[Character], crop: Grey, threshold: float) -> bool:
     """Print is either read with confidence or stands on clean paper. A patch of texture is neither."""
-    sure = sum(each.confidence >= threshold and each.text.isalnum() for each in characters)
-    if sure >= 4 and 2 * sure > len(characters):
+    if _has_word(characters, threshold, 4):
         return True
+    sure = _count_sure(characters, threshold)
     if not any(each.text or each.confidence < 0.5 for each in characters):
         return False
     edge = max(2, len(crop) // 8)

@@ -212,7 +212,8 @@ def test_a_bundle_planted_in_the_state_folder_is_not_loaded(kiosk, tmp_path):
 
 def test_a_bundle_state_folder_and_config_of_format_1_still_open(tmp_path):
     folder = shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "kept")
-    self_test(verified((folder / "voucher.gwm").read_bytes(), folder / "trusted-keys"))
+    for name in ("voucher.gwm", "digits.gwm"):
+        self_test(verified((folder / name).read_bytes(), folder / "trusted-keys"))
     models = LiveModels(Store(folder / "state"), folder / "trusted-keys")
     models.refresh()
     assert Reader("voucher", models.library()).read_text("U1234U").value == "1234"

@@ -93,8 +93,13 @@ def _load_page(labelled: Labelled) -> list[tuple[Grey, list[TextBox]]]:
         return [(row.crop, [TextBox(0, 0, row.crop.shape[1], len(row.crop), label(row.text))]) for row in rows]
     boxes = labelled.boxes()
     usable = [
-        box for box in boxes if max(0, box.left) < min(width, box.right) and max(0, box.top) < min(height, box.bottom)
+        box
+        for box in boxes
+        if box.text and max(0, box.left) < min(width, box.right) and max(0, box.top) < min(height, box.bottom)
     ]
     if len(usable) < len(boxes):
-        print(f"{labelled.boxes_file}: left out {len(boxes) - len(usable)} box(es) with no pixels", file=sys.stderr)
+        print(
+            f"{labelled.boxes_file}: left out {len(boxes) - len(usable)} box(es) with no pixels or no text",
+            file=sys.stderr,
+        )
     return [(page, [replace(box, text=label(box.text)) for box in usable])]

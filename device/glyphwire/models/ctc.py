@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from glyphwire.arrays import Floats
 from glyphwire.models.alphabet import BLANK
 
 # Steps surer than this are taken at their word, which spares most of the work.
-_CERTAIN = 0.995
+_CERTAIN = 0.99
 _LEAST_RIVAL = 0.01
 
 Rivals = tuple[tuple[str, float], ...]
@@ -21,15 +23,19 @@ class Character(NamedTuple):
 
 def decode(probabilities: Floats, alphabet: str) -> list[Character]:
     """`probabilities` is (steps, classes). Spaces at either end are dropped."""
-    path: list[int] = probabilities.argmax(axis=1).tolist()
-    space, at, steps = alphabet.find(" ") + 1, probabilities.item, len(path)
-    padded = [BLANK, *path, BLANK]
+    path, steps = probabilities.argmax(axis=1), len(probabilities)
+    best = probabilities[np.arange(steps), path]
+    telling = ((path != BLANK) | (best <= _CERTAIN)).nonzero()[0].tolist()
+    padded, owns = [BLANK, *path.tolist(), BLANK], best.tolist()
+    space, at = alphabet.find(" ") + 1, probabilities.item
     characters: list[Character] = []
     start, presence, confidence = 0, 0.0, 1.0
     rivals: Rivals = ()
-    for step, (before, label, after) in enumerate(zip(padded, path, padded[2:], strict=False)):
-        own = at(step, label)
-        if own > _CERTAIN and label == BLANK:
+    for step in telling:
+        before, label, after = padded[step : step + 3]
+        own = owns[step]
+        if own > _CERTAIN and before != label != after:
+            characters.append(Character(alphabet[label - 1], own, (step + 0.5) / steps, ()))
             continue
         agreeing, others = (own, ()) if own > _CERTAIN else _weigh(probabilities[step], before, label, after, alphabet)
         if label == BLANK:
@@ -49,7 +55,8 @@ def decode(probabilities: Floats, alphabet: str) -> list[Character]:
                 rivals += (("", confidence - presence),)
                 confidence = confidence if label == space else presence
             characters.append(Character(alphabet[label - 1], confidence, (start + step + 1) / (2 * steps), rivals))
-    return _trimmed(characters) if space else characters
+    has_bare_ends = characters and not (characters[0].text.strip() and characters[-1].text.strip())
+    return _trimmed(characters) if has_bare_ends else characters
 
 
 def _weigh(step: Floats, before: int, label: int, after: int, alphabet: str) -> tuple[float, Rivals]:
@@ -58,17 +65,17 @@ def _weigh(step: Floats, before: int, label: int, after: int, alphabet: str) -> 
     # Between two steps of one character, the choice of blank or not decides between one of it and two.
     pivotal = before == after and before not in (BLANK, space)
     neutral = ({label} if label == before else {label, BLANK}) if pivotal else {before, label, after, BLANK}
-    doubt, rivals = 1.0, []
-    for other in (step > _LEAST_RIVAL / 4).nonzero()[0].tolist():
-        probability = step.item(other)
-        if other in neutral or (space and other == space):
-            doubt -= probability
-        if other not in neutral and probability > _LEAST_RIVAL and (other != before or not pivotal):
+    agreeing = sum(map(step.item, neutral))
+    if agreeing > _CERTAIN:
+        return min(1.0, agreeing), ()
+    rivals = []
+    for other in (step > _LEAST_RIVAL).nonzero()[0].tolist():
+        if other not in neutral and not (pivotal and other == before):
             if other == BLANK:
-                rivals.append((alphabet[label - 1] * 2, probability))
+                rivals.append((alphabet[label - 1] * 2, step.item(other)))
             elif other != space or label == BLANK:
-                rivals.append((alphabet[other - 1], probability))
-    return min(1.0, 1 - doubt), tuple(rivals)
+                rivals.append((alphabet[other - 1], step.item(other)))
+    return min(1.0, agreeing + (step.item(space) if space and space not in neutral else 0)), tuple(rivals)
 
 
 def _trimmed(characters: list[Character]) -> list[Character]:

@@ -81,7 +81,7 @@ class LineModel(Model):
         logits = self.graph.run(line_input(crop, width, self.height)[None, :, :, None])[0, 0]
         # Export keeps logits within 80 of zero, so float32 holds their exponentials without a shift.
         odds = np.exp(logits * self._scale)
-        odds /= odds.sum(axis=1, keepdims=True)
+        odds /= np.add.reduce(odds, 1, keepdims=True)
         return odds
 
 

@@ -1,5 +1,6 @@
 """Adaptive binarization in integer arithmetic: ink is what is clearly darker than the paper around it."""
 
+from collections.abc import Iterator
 from functools import reduce
 
 import cv2
@@ -48,13 +49,22 @@ def binarize(frame: Grey) -> Mask:
 
     # Only the part of the frame that has print is compared at full size.
     levels = cv2.copyMakeBorder(levels, 0, 1, 0, 1, cv2.BORDER_REPLICATE)  # for the pixels past the last whole cell
-    left, top, across, down = cv2.boundingRect(levels)
-    if across:
-        part = np.s_[top * CELL : (top + down) * CELL, left * CELL : (left + across) * CELL]
-        wide = cv2.merge([levels[top : top + down, left : left + across]] * CELL).reshape(down, -1)
+    for left, top, right, bottom in busy_parts(levels, 4):
+        part = np.s_[top * CELL : bottom * CELL, left * CELL : right * CELL]
+        wide = cv2.merge([levels[top:bottom, left:right]] * CELL).reshape(bottom - top, -1)
         threshold = wide.repeat(CELL, axis=0)[: len(ink[part]), : ink[part].shape[1]]
-        cv2.morphologyEx(cv2.compare(frame[part], threshold, cv2.CMP_LT), cv2.MORPH_CLOSE, _MEND, ink[part])
+        if threshold.size:
+            cv2.morphologyEx(cv2.compare(frame[part], threshold, cv2.CMP_LT), cv2.MORPH_CLOSE, _MEND, ink[part])
     return ink
+
+
+def busy_parts(mask: Mask, least_gap: int) -> Iterator[tuple[int, int, int, int]]:
+    """Left, top, right and bottom of each stretch of rows that is not empty. Most of a scan or a counter is."""
+    busy = np.flatnonzero(mask.max(axis=1))
+    for rows in np.split(busy, np.flatnonzero(np.diff(busy) > least_gap) + 1) if len(busy) else ():
+        top, bottom = int(rows[0]), int(rows[-1]) + 1
+        left, _, width, _ = cv2.boundingRect(mask[top:bottom])
+        yield left, top, left + width, bottom
 
 
 def _grain(contrast: Grey) -> int:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from glyphwire.arrays import Floats, Mask
+from glyphwire.vision.binarize import busy_parts
 
 # A blob lower than this is a point, a dash or a speck.
 LEAST_LETTER_HEIGHT = 5
@@ -29,9 +30,13 @@ class Blobs:
 
 
 def find_blobs(ink: Mask) -> Blobs:
-    left, top, width, height = cv2.boundingRect(ink)
-    inked = ink[top : top + height, left : left + width]
-    outlines = cv2.findContours(inked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(left, top))[0] if width else ()
+    outlines = [
+        outline
+        for left, top, right, bottom in busy_parts(ink, 16)
+        for outline in cv2.findContours(
+            ink[top:bottom, left:right], cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(left, top)
+        )[0]
+    ]
     if not outlines:
         return Blobs(0, *np.zeros((4, 0), np.float32))
     sizes = np.fromiter(map(len, outlines), np.intp, len(outlines))

@@ -14,7 +14,7 @@ _LEAST_LINE_HEIGHT = 7
 MARGIN_ABOVE, MARGIN_BESIDE = 0.13, 0.3
 # A minus sign may stand this many line heights before its number.
 _DASH_REACH = 3
-_CELL_WIDTH, _CELL_HEIGHT = 256, 32
+_CELL_WIDTH, _CELL_HEIGHT = 512, 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,9 @@ class _Page:
 
     def attach(self, marks: Floats) -> None:
         """Lengthens lines over the points and dashes at their ends."""
-        for left, top, right, bottom in marks.tolist():
+        heights = sorted(line.height for line in self._lines.values()) or [0]
+        areas = (marks[:, 2] - marks[:, 0]) * (marks[:, 3] - marks[:, 1])
+        for left, top, right, bottom in marks[areas > heights[len(heights) // 4] ** 2 / 120].tolist():
             for key, line in self._cells.get((int(left // _CELL_WIDTH), int(top // _CELL_HEIGHT)), {}).items():
                 if (left < line.left or right > line.right) and key in self._lines:
                     height, gap = line.height, max(line.left - right, left - line.right)
