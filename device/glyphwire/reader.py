@@ -13,7 +13,8 @@ from glyphwire.images import ImageLike, as_grey
 from glyphwire.library import Library
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Reading, Reason, Rows
-from glyphwire.transcribe import Trace, no_trace, read_crop
+from glyphwire.transcribe.finders import read_crop
+from glyphwire.transcribe.trace import Trace, no_trace
 from glyphwire.view import View
 
 

@@ -8,7 +8,8 @@ from glyphwire.fields.decide import MarginTest
 from glyphwire.fields.profile import Description, Region
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Line, Rows
-from glyphwire.transcribe import TRANSCRIBERS, Trace, is_whole
+from glyphwire.transcribe.finders import TRANSCRIBERS, is_whole
+from glyphwire.transcribe.trace import Trace
 
 
 class View:

@@ -15,7 +15,7 @@ from glyphwire.models.bundle import Thresholds
 from glyphwire.models.ctc import decode
 from glyphwire.models.runtime import Model
 from glyphwire.scoring.measures import LINE_FORMS
-from glyphwire.transcribe import read_crop
+from glyphwire.transcribe.finders import read_crop
 from glyphwire_training.samples import Sample
 
 # The share of accepted lines that may be wrong. Validation lines are damaged far more than a counter's are.

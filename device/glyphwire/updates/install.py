@@ -9,12 +9,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from glyphwire.durable import sync_folder
 from glyphwire.errors import InputError
 from glyphwire.library import shipped_names, shipped_path
 from glyphwire.models.bundle import Bundle, load_bundle, parse_bundle, unzip_members
 from glyphwire.updates.self_test import self_test
 from glyphwire.updates.signatures import verified
-from glyphwire.updates.slots import Slots, Store, Stored, sync_folder
+from glyphwire.updates.slots import Slots, Store, Stored
 
 
 def factory_version(name: str) -> int | None:

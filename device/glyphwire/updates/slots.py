@@ -7,7 +7,6 @@ replaced in one rename, so every change takes effect at once or not at all.
 import fcntl
 import hashlib
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,12 +15,13 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
+from glyphwire.durable import UNFINISHED, write_durably
 from glyphwire.errors import InputError
 from glyphwire.models.bundle import Name, format_of, read_packed
 
 STATE_FORMAT = 1
 SYSTEM_STATE = Path("/var/lib/glyphwire")
-_INDEX, _SPARE_INDEX, _UNFINISHED = "models.json", "models.spare.json", ".unfinished-"
+_INDEX, _SPARE_INDEX = "models.json", "models.spare.json"
 
 
 class Stored(Struct, frozen=True):
@@ -126,31 +126,8 @@ class Store:
             for each in (slot.active, slot.previous, slot.before_previous)
             if each
         }
-        for path in {*self.folder.glob("*." + "[0-9a-f]" * 16 + ".gwm"), *self.folder.glob(_UNFINISHED + "*")} - used:
+        for path in {*self.folder.glob("*." + "[0-9a-f]" * 16 + ".gwm"), *self.folder.glob(UNFINISHED + "*")} - used:
             path.unlink(missing_ok=True)
 
     def _path(self, name: str, stored: Stored) -> Path:
         return self.folder / f"{name}.{stored.sha256[:16]}.gwm"
-
-
-def write_durably(path: Path, content: bytes) -> None:
-    """After a power cut the file is wholly old or wholly new, and once this returns it is new."""
-    descriptor, unfinished = tempfile.mkstemp(dir=path.parent, prefix=_UNFINISHED)
-    try:
-        with open(descriptor, "wb") as file:
-            os.fchmod(descriptor, 0o644)
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(unfinished, path)
-    finally:
-        Path(unfinished).unlink(missing_ok=True)
-    sync_folder(path.parent)
-
-
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

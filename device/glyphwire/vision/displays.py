@@ -79,8 +79,11 @@ def _bare_rows(frame: Grey) -> list[Strip]:
         binarize(cv2.bitwise_not(frame) if glowing else frame), cv2.MORPH_CLOSE, np.ones((5, 2), np.uint8)
     )
     strips = sorted((line.strip for line in find_lines(ink)), key=lambda strip: -strip.height)[:_MOST_PLACES]
-    # A minus sign or a 1 stands further from its neighbour than any letter does.
-    return [replace(strip, width=strip.width + 1.6 * strip.height) for strip in strips]
+    # Framed like a window: room for a faint sign at the left, and the last digit at the right.
+    return [
+        Strip(*each.point(-0.4 * each.height, 0), each.width + 0.8 * each.height, each.height, each.angle)
+        for each in strips
+    ]
 
 
 def _holds(window: Strip, strip: Strip) -> bool:

@@ -3,11 +3,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from glyphwire.durable import write_durably
 from glyphwire.fields.profile import Profile
 from glyphwire.models.bundle import load_bundle, pack_bundle, profile_member
 from glyphwire.text_files import read_text
 from glyphwire.updates.signatures import sign
-from glyphwire.updates.slots import write_durably
 from glyphwire_tools import options
 
 

@@ -1,0 +1,49 @@
+"""For each finder, the way from a frame to rows of read characters, and the test that a field is whole."""
+
+from collections.abc import Callable
+from functools import partial
+
+from glyphwire.arrays import Grey
+from glyphwire.fields.decide import as_one_row
+from glyphwire.fields.field import Field
+from glyphwire.models.ctc import decode
+from glyphwire.models.runtime import Model
+from glyphwire.reading import Line, Rows
+from glyphwire.transcribe.forms import BoxRow, read_box_row, read_boxes
+from glyphwire.transcribe.lines import read_lines
+from glyphwire.transcribe.places import read_places
+from glyphwire.transcribe.scenes import read_edge_boxes
+from glyphwire.transcribe.trace import Trace
+from glyphwire.vision import boxes
+from glyphwire.vision.bars import find_digit_rows
+from glyphwire.vision.displays import find_displays, is_whole_display
+from glyphwire.vision.margins import has_margins
+from glyphwire.vision.strips import Strip
+
+TRANSCRIBERS: dict[str, Callable[[Grey, Model, Trace], Rows]] = {
+    "lines": read_lines,
+    "bars": partial(read_places, find_digit_rows),
+    "display": partial(read_places, find_displays),
+    "boxes": read_boxes,
+    **{operator: partial(read_edge_boxes, operator) for operator in ("canny", "sobel", "prewitt")},
+    "none": lambda frame, model, trace: [],
+}
+
+
+def read_crop(crop: Grey, model: Model, field: Field | None) -> Rows:
+    """An image of one line, which for a handwriting model may be a row of boxes."""
+    if model.info.finder == "boxes" and crop.shape[1] > 2 * len(crop) and len(found := boxes.find_boxes(crop)) == 1:
+        line = read_box_row(crop, found[0], model)
+    else:
+        line = Line.of(decode(model.probabilities(crop), model.alphabet), Strip.whole(crop))
+    if not line.text:
+        return []
+    return [[as_one_row(line, field) if field and field.pattern.has_rows else line]]
+
+
+def is_whole(frame: Grey, finder: str, strip: Strip, positions: list[float], width: float) -> bool:
+    """Whether nothing can be hiding more of a field. Bars need no test: their guards and check digit are one."""
+    test = (
+        boxes.has_both_ends if isinstance(strip, BoxRow) else is_whole_display if finder == "display" else has_margins
+    )
+    return finder == "bars" or test(frame, strip, positions, width)

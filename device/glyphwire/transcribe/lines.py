@@ -1,0 +1,80 @@
+"""Reads the lines of ordinary print in a frame, and leaves out what only resembles print."""
+
+import cv2
+
+from glyphwire.arrays import Grey
+from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.models.ctc import Character, decode
+from glyphwire.models.runtime import Model
+from glyphwire.reading import Line, Rows
+from glyphwire.transcribe.trace import Trace
+from glyphwire.vision.binarize import binarize
+from glyphwire.vision.layout import arrange
+from glyphwire.vision.lines import MARGIN_BESIDE, FoundLine, find_lines
+from glyphwire.vision.strips import Strip, straighten
+
+_FEW_PLACES = 8
+
+
+def read_lines(frame: Grey, model: Model, trace: Trace) -> Rows:
+    ink = binarize(frame)
+    trace("binarize", ink)
+    found = find_lines(ink)
+    trace("find", (frame, [each.strip for each in found]))
+    crops = [straighten(frame, each.strip, model.height) for each in found]
+    trace("straighten", crops)
+    read = []
+    # Lines of one width follow each other, which spares the runtime laying out its buffers again.
+    for each, crop in sorted(zip(found, crops, strict=True), key=lambda pair: pair[1].shape[1] / len(pair[1])):
+        characters = decode(model.probabilities(crop), model.alphabet)
+        if _is_print(characters, crop, model.thresholds.text):
+            read.append((each, _with_cut_ends(characters, each.strip, frame)))
+    # Among many specks, one is bound to look like a 1. Then only a word shows that there is print at all.
+    if len(found) > _FEW_PLACES and not any(_has_word(characters, model.thresholds.text, 3) for _, characters in read):
+        return []
+    return in_order(read)
+
+
+def in_order(read: list[tuple[FoundLine, list[Character]]]) -> Rows:
+    lines = [Line.of(characters, found.strip) for found, characters in read]
+    return [
+        [lines[number] for number in row]
+        for row in arrange([found.band for found, _ in read], [line.text for line in lines])
+    ]
+
+
+def _count_sure(characters: list[Character], threshold: float) -> int:
+    """Of the characters that a speck could not pass for."""
+    return sum(
+        [
+            confidence >= threshold and text not in " .,:;'`-_|~" and text != UNKNOWN
+            for text, confidence, _, _ in characters
+        ]
+    )
+
+
+def _has_word(characters: list[Character], threshold: float, length: int) -> bool:
+    sure = _count_sure(characters, threshold)
+    return sure >= length and sure > sum([each.confidence < threshold for each in characters])
+
+
+def _is_print(characters: list[Character], crop: Grey, threshold: float) -> bool:
+    """Print is either read with confidence or stands on clean paper. A patch of texture is neither."""
+    if _has_word(characters, threshold, 4):
+        return True
+    sure = _count_sure(characters, threshold)
+    if not any(each.text or each.confidence < 0.5 for each in characters):
+        return False
+    edge = max(2, len(crop) // 8)
+    darkest, lightest, _, _ = cv2.minMaxLoc(crop)
+    roughness = sum(cv2.meanStdDev(end)[1].item() for end in (crop[:, :edge], crop[:, -edge:])) / 2
+    return roughness < (lightest - darkest) * (0.16 if sure > 1 else 0.1 if sure else 0.06)
+
+
+def _with_cut_ends(characters: list[Character], strip: Strip, frame: Grey) -> list[Character]:
+    """Where ink runs into the frame's edge, something may be missing."""
+    reach = strip.width / 2 - MARGIN_BESIDE * strip.height * 0.8 + 1
+    if reach + 1 < strip.x < frame.shape[1] - reach - 2:
+        return characters
+    before, after = (not 0 < strip.point(side * reach, 0)[0] < frame.shape[1] - 1 for side in (-1, 1))
+    return [Character("", 0, 0)] * before + characters + [Character("", 0, 1)] * after

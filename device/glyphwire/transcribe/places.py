@@ -1,0 +1,34 @@
+"""Reads the digits under bars, and displays."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from glyphwire.arrays import Grey
+from glyphwire.models.ctc import decode
+from glyphwire.models.runtime import Model
+from glyphwire.reading import Line, Rows
+from glyphwire.transcribe.trace import Trace
+from glyphwire.vision.strips import Strip, straighten
+
+_SURE, _LIKELY = 0.95, 0.3
+
+
+def read_places(find: Callable[[Grey], Sequence[Iterable[Strip]]], frame: Grey, model: Model, trace: Trace) -> Rows:
+    """Bars and displays give several framings of each place. Each likely reading of a place is a row."""
+    rows: Rows = []
+    tried: list[tuple[Strip, Grey]] = []
+    for framings in find(frame):
+        lines = []
+        for strip in framings:
+            tried.append((strip, straighten(frame, strip, model.height)))
+            line = Line.of(decode(model.probabilities(tried[-1][1]), model.alphabet), strip)
+            if any(map(str.isdigit, line.text)):
+                lines.append(line)
+                # A sure product code needs no second look: its check digit is one. A display has none.
+                if line.confidence > _SURE and "]" in line.text:
+                    break
+        lines.sort(key=lambda line: line.confidence)
+        distinct = {line.text: line for line in lines if line.confidence > _LIKELY or line is lines[-1]}
+        rows += [[line] for line in reversed(distinct.values())]
+    trace("find", (frame, [strip for strip, _ in tried]))
+    trace("straighten", [crop for _, crop in tried])
+    return rows
