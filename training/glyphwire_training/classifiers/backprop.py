@@ -92,7 +92,7 @@ def one_output_a_class(task: Task, sizes: Sequence[int], hidden: Activation = "r
     network = backpropagate(task, task.inputs, task.one_hot, sizes, hidden, "softmax")
     return Fitted.of(
         task.each_class,
-        lambda circuit: circuit.dense(
+        lambda circuit: circuit.log_odds(
             network.through_hidden(circuit, circuit.input), network.weights[-1], network.biases[-1]
         ),
     )
@@ -121,5 +121,5 @@ def ascii_bits(task: Task, sizes: Sequence[int]) -> Fitted:
     signs = (bits - bits.mean(axis=0)).T
     weights, bias = network.weights[-1] @ signs, network.biases[-1] @ signs
     return Fitted.of(
-        task.each_class, lambda circuit: circuit.dense(network.through_hidden(circuit, circuit.input), weights, bias)
+        task.each_class, lambda circuit: circuit.log_odds(network.through_hidden(circuit, circuit.input), weights, bias)
     )

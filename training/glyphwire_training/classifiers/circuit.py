@@ -48,6 +48,12 @@ class Circuit:
         tensor = self.writer.convolve(source.tensor, weights.T[:, None, None, :], bias, span, relu=activation == "relu")
         return Signal(self.writer.squash(tensor, activation) if limit else tensor, values)
 
+    def log_odds(self, source: Signal, weights: Floats, bias: Floats) -> Signal:
+        """A last layer. Far below the winner a class has lost, and by how much no longer matters."""
+        winners = (source.values @ weights + bias).max(axis=1)
+        low, high = np.percentile(winners, (1, 99)).tolist()
+        return self.dense(source, weights, bias, span=(low - 8, high))
+
     def add(self, first: Signal, second: Signal, activation: Activation) -> Signal:
         limit = _SATURATION[activation]
         summed = self.writer.add(first.tensor, second.tensor, (-limit, limit))
@@ -57,7 +63,8 @@ class Circuit:
         """For each row of `corners`, minus the cost of what the source falls short by. Both lie in 0 to 1."""
         values = -np.stack([np.maximum(corners - row, 0) @ costs.astype(np.float32) for row in source.values])
         shortfalls = self.writer.shortfall(corners, source.tensor)
-        span = 1.5 * float(np.percentile(values.max(axis=1), 0.5)) - 0.02, 0
+        # Calibration glyphs lie inside their own category. A new glyph's nearest is as far off as their runner-up.
+        span = 1.2 * float(np.percentile(np.sort(values)[:, -min(2, len(corners))], 0.5)) - 0.02, 0
         return Signal(self.writer.convolve(shortfalls, -costs[None, None, None], np.zeros(1), span), values)
 
 

@@ -88,6 +88,6 @@ def _committee(task: Task, uses: Floats) -> Fitted:
             Signal(said.tensor, said.values.clip(-8, 8)), referee.weights[0][:count] / 4, referee.biases[0]
         )
         hidden = circuit.add(said, circuit.dense(circuit.input, from_shape, np.zeros(_REFEREE_HIDDEN)), "tanh")
-        return circuit.dense(hidden, referee.weights[1], referee.biases[1])
+        return circuit.log_odds(hidden, referee.weights[1], referee.biases[1])
 
     return Fitted.of(task.each_class, build)
