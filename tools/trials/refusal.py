@@ -82,13 +82,12 @@ def covered(seed: int, profile: str, reader: Reader) -> str:
     return f"wrong under {kind}" if set(sent) - {label.value} else "sent" if sent else "not sent"
 
 
-def blank(count: int) -> Iterator[tuple[str, str]]:
-    readers = {name: Reader(name) for name in ["text", *FIELD_PROFILES]}
+def blank(seeds: range) -> Iterator[tuple[str, str]]:
     # Profiles of one bundle share their rows, so reading with all of them at once costs little more than one.
-    fields = Reader(FIELD_PROFILES)
-    for seed in range(count):
+    fields = Reader([*FIELD_PROFILES, "hand-digits", "hand-capitals", "text"])
+    for seed in seeds:
         frame = no_text(Random(seed))
-        accepted = fields.read(frame, still=False).profile or readers["text"].read(frame).profile
+        accepted = fields.read(frame, still=False).profile
         yield str(seed), f"value under {accepted}" if accepted else "no value"
 
 
@@ -106,20 +105,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=["presentations", "covered", "blank", "shaken"])
     parser.add_argument("--count", type=int, default=2000)
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=10_000)
     parser.add_argument("--folder", type=Path, help="of camera frames, for `shaken`")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
+    seeds = range(arguments.first_seed, arguments.first_seed + arguments.count)
     if arguments.trial in ("presentations", "covered"):
         readers, trial = {name: Reader(name) for name in FIELD_PROFILES}, globals()[arguments.trial]
-        cases = (
-            (seed, MIX[seed % len(MIX)]) for seed in range(arguments.first_seed, arguments.first_seed + arguments.count)
-        )
+        cases = ((seed, MIX[seed % len(MIX)]) for seed in seeds)
         outcomes: Iterable[tuple[str, str]] = (
             (f"{name}/{seed}", trial(seed, name, readers[name])) for seed, name in cases
         )
     else:
-        outcomes = blank(arguments.count) if arguments.trial == "blank" else shaken(arguments.folder)
+        outcomes = blank(seeds) if arguments.trial == "blank" else shaken(arguments.folder)
     results = list(outcomes)
     for outcome, count in Tally(outcome for _, outcome in results).most_common():
         examples = [case for case, each in results if each == outcome][:40] if 2 * count < len(results) else []

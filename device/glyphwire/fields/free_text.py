@@ -9,7 +9,7 @@ def decide_text(rows: Rows, threshold: float) -> Reading:
     marked = [" ".join(" ".join([mark_doubts(line.characters, threshold) for line in row]).split()) for row in rows]
     value = "\n".join(filter(None, marked))
     lines = [line for row in rows for line in row]
-    if not any(_is_text(line, threshold, alone=len(lines) == 1) for line in lines):
+    if not any(_is_text(line, threshold) for line in lines):
         return Reading(text, reason=Reason.WEAK if text else Reason.NO_TEXT, rows=rows)
     confidence = min(line.confidence for line in lines)
     return Reading(text, value, rows=rows, confidence=confidence, guess=value, place=[line.strip for line in lines])
@@ -22,10 +22,8 @@ def mark_doubts(characters: list[Character], threshold: float) -> str:
     )
 
 
-def _is_text(line: Line, threshold: float, alone: bool) -> bool:
+def _is_text(line: Line, threshold: float) -> bool:
     """Whether a line shows that there is print in view at all, and not just a texture that resembles it."""
     marked = mark_doubts(line.characters, threshold).replace(" ", "")
     sure = sum(map(str.isalnum, marked))
-    return (sure > 1 and 2 * sure > marked.count(DOUBT_MARK)) or (
-        bool(marked) and DOUBT_MARK not in marked and (alone or sure > 0)
-    )
+    return (sure > 1 and 2 * sure > marked.count(DOUBT_MARK)) or (sure == 1 and DOUBT_MARK not in marked)

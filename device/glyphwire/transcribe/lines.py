@@ -14,6 +14,7 @@ from glyphwire.vision.lines import MARGIN_BESIDE, FoundLine, find_lines
 from glyphwire.vision.strips import Strip, straighten
 
 _FEW_PLACES = 8
+_LARGE, _BEYOND_DOUBT, _WIDER = 60, 0.97, 1.4
 
 
 def read_lines(frame: Grey, model: Model, trace: Trace) -> Rows:
@@ -27,6 +28,8 @@ def read_lines(frame: Grey, model: Model, trace: Trace) -> Rows:
     # Lines of one width follow each other, which spares the runtime laying out its buffers again.
     for each, crop in sorted(zip(found, crops, strict=True), key=lambda pair: pair[1].shape[1] / len(pair[1])):
         characters = decode(model.probabilities(crop), model.alphabet)
+        if each.strip.height > _LARGE and len(characters) < 12:
+            characters = _with_second_look(characters, crop, model)
         if _is_print(characters, crop, model.thresholds.text):
             read.append((each, _with_cut_ends(characters, each.strip, frame)))
     # Among many specks, one is bound to look like a 1. Then only a word shows that there is print at all.
@@ -40,6 +43,20 @@ def in_order(read: list[tuple[FoundLine, list[Character]]]) -> Rows:
     return [
         [lines[number] for number in row]
         for row in arrange([found.band for found, _ in read], [line.text for line in lines])
+    ]
+
+
+def _with_second_look(characters: list[Character], crop: Grey, model: Model) -> list[Character]:
+    """Small digits in a large line, such as raised cents, get few pixels. A wider view must not contradict them."""
+    if all(each.confidence > _BEYOND_DOUBT for each in characters):
+        return characters
+    again = decode(model.probabilities(cv2.resize(crop, None, fx=_WIDER, fy=1)), model.alphabet)
+    first, second = ([each.text for each in line if each.text.isdigit()] for line in (characters, again))
+    if first == second:
+        return characters
+    return [
+        each._replace(confidence=each.confidence / 2) if each.text and each.confidence <= _BEYOND_DOUBT else each
+        for each in characters
     ]
 
 

@@ -109,9 +109,15 @@ def is_whole_display(frame: Grey, strip: Strip, positions: list[float], width: f
             continue
         # Otherwise the window must really end here: what lies past it is the housing that lies above or below it.
         past = patch(end + side * 0.35 * height, 0, 0.3, 0.6)
-        if past.max() > _WHITE > patch(-1.1 * end, 0, 0.3, 2).max() + 10:  # glare at this end alone
+        if (
+            np.median(past) > _WHITE + 5 > np.median(patch(-end - side * 0.35 * height, 0, 0.3, 0.6)) + 4
+        ):  # glare at this end alone
             return False
         housings = [float(np.median(patch(end - side * height / 2, down * 0.8 * height, 1, 0.15))) for down in (-1, 1)]
-        if not any(np.abs(np.percentile(past, (15, 85)) - each).max() < 0.4 * abs(each - glass) for each in housings):
+        low, middle, high = np.percentile(past, (15, 50, 85))
+        if not any(
+            max(each - low, high - each) < 0.4 * abs(each - glass) and abs(middle - each) < 0.07 * each + 2
+            for each in housings
+        ):
             return False
     return True
