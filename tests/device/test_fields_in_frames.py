@@ -47,6 +47,14 @@ def test_a_price_with_its_first_digit_hidden_is_refused(cover):
         assert reader.read_line(slip[65:135, edge:-80]).value == "47.25"
 
 
+def test_a_number_whose_far_end_runs_into_a_thumb_is_not_sent_short():
+    slip = print_slip("6315209478529463", 40)
+    last_ink = int(np.flatnonzero((slip < 128).any(axis=0))[-1])
+    for covered in range(20, 200, 22):
+        image = cv2.ellipse(slip.copy(), (last_ink - covered + 70, 66), (70, 36), 0, 0, 360, 90, -1)
+        assert Reader("luhn").read(cv2.GaussianBlur(image, (0, 0), 1.5), still=False).value is None
+
+
 def test_the_first_profile_that_accepts_wins():
     frame = frame_of("Use by 25.12.2031\n4.99")
     assert [Reader(order).read(frame).profile for order in (["iban", "date", "price"], ["price", "date"])] == [

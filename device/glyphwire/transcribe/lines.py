@@ -31,10 +31,13 @@ def read_lines(frame: Grey, model: Model, trace: Trace) -> Rows:
         if each.strip.height > _LARGE and len(characters) < 12:
             characters = _with_second_look(characters, crop, model)
         if _is_print(characters, crop, model.thresholds.text):
-            read.append((each, _with_cut_ends(characters, each.strip, frame)))
-    # Among many specks, one is bound to look like a 1. Then only a word shows that there is print at all.
-    if len(found) > _FEW_PLACES and not any(_has_word(characters, model.thresholds.text, 3) for _, characters in read):
+            read.append((each, _with_cut_ends(characters, crop, each.strip, frame)))
+    # Among specks, one is bound to look like a 1. The more of them there are, the more print it takes to count.
+    length = 3 if len(found) > _FEW_PLACES else 2 if len(found) > 3 else 0
+    if length and not any(_has_word(characters, model.thresholds.text, length) for _, characters in read):
         return []
+    if len(read) == 1 and len(read[0][1]) == 1 and not all(0 <= y < len(frame) for _, y in read[0][0].strip.corners()):
+        return []  # one shape that the frame cuts is more likely a thing than a character
     return in_order(read)
 
 
@@ -88,10 +91,15 @@ def _is_print(characters: list[Character], crop: Grey, threshold: float) -> bool
     return roughness < (lightest - darkest) * (0.16 if sure > 1 else 0.1 if sure else 0.06)
 
 
-def _with_cut_ends(characters: list[Character], strip: Strip, frame: Grey) -> list[Character]:
-    """Where ink runs into the frame's edge, something may be missing."""
-    reach = strip.width / 2 - MARGIN_BESIDE * strip.height * 0.8 + 1
-    if reach + 1 < strip.x < frame.shape[1] - reach - 2:
-        return characters
-    before, after = (not 0 < strip.point(side * reach, 0)[0] < frame.shape[1] - 1 for side in (-1, 1))
-    return [Character("", 0, 0)] * before + characters + [Character("", 0, 1)] * after
+def _with_cut_ends(characters: list[Character], crop: Grey, strip: Strip, frame: Grey) -> list[Character]:
+    """Where ink runs into the frame's edge, or on past the end of the line, something may be missing."""
+    reach, quarter = strip.width / 2 - MARGIN_BESIDE * strip.height * 0.8 + 1, len(crop) // 4
+    darkest, lightest, _, _ = cv2.minMaxLoc(crop)
+
+    def is_cut(side: int) -> bool:
+        column = crop[:, 0 if side < 0 else -1].tolist()
+        # A rule or the sheet's edge is dark from top to bottom, and a letter is not.
+        runs_on = 2 * min(column[quarter:-quarter]) < darkest + lightest < 2 * min(column[0], column[-1])
+        return runs_on or not 0 < strip.point(side * reach, 0)[0] < frame.shape[1] - 1
+
+    return [Character("", 0, 0)] * is_cut(-1) + characters + [Character("", 0, 1)] * is_cut(1)

@@ -78,7 +78,10 @@ def _bare_rows(frame: Grey) -> list[Strip]:
     ink = cv2.morphologyEx(
         binarize(cv2.bitwise_not(frame) if glowing else frame), cv2.MORPH_CLOSE, np.ones((5, 2), np.uint8)
     )
-    strips = sorted((line.strip for line in find_lines(ink)), key=lambda strip: -strip.height)[:_MOST_PLACES]
+    strips = sorted(
+        (line.strip for line in find_lines(ink) if line.band.right - line.band.left > line.band.height / 3),
+        key=lambda strip: -strip.height,
+    )[:_MOST_PLACES]
     # Framed like a window: room for a faint sign at the left, and the last digit at the right.
     return [
         Strip(*each.point(-0.4 * each.height, 0), each.width + 0.8 * each.height, each.height, each.angle)

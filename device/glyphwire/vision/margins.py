@@ -32,6 +32,12 @@ def has_margins(frame: Grey, line: Strip, positions: list[float], width: float) 
     depth = paper - view[4:-4].min(axis=0)
     for side in (-1, 1):
         end = _end_of_clear_margin(paper[::side], depth[::side], beyond, round(width * _UNIT))
+        # Ink just past the end of the line is print that the line finder lost, to a thumb or a pen stroke.
+        past = (
+            len(depth) - beyond + round(((0.5 - side * (positions[-1 if side > 0 else 0] - 0.5)) * line.width) / scale)
+        )
+        if (depth[::side][past : min(past + _UNIT // 3, end or 0)] > depth[beyond - 5 : 5 - beyond].max() // 2).any():
+            return False
         x, y = around.point(side * ((end or 0) - 1 - columns / 2) * scale, 0)
         if end is None or not (0 <= x < frame.shape[1] and 0 <= y < frame.shape[0]):
             return False

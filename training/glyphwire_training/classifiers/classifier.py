@@ -88,7 +88,7 @@ class Classifier:
             bearings=[0.06] * len(self.alphabet),
             space=0.25,
         )
-        return ModelInfo(_GRAPH, "glyph", LINE_HEIGHT, self.alphabet, Thresholds(0.7, 0.9, 0.95), finder, glyph), {
+        return ModelInfo(_GRAPH, "glyph", LINE_HEIGHT, self.alphabet, Thresholds(0.7, 0.8, 0.9), finder, glyph), {
             _GRAPH: self.graph
         }
 
