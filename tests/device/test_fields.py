@@ -235,6 +235,7 @@ def decided(source, *slots):
         ("price", ["15", {".": 0.5, ",": 0.5}, "00"], "15.00"),
         ("price", [{"": 0.8, "-": 0.2}, "5.00"], Reason.CLOSE_RIVAL),
         ("price", [{"": 0.8, "1": 0.2}, "5.00"], Reason.CLOSE_RIVAL),
+        ("gtin", ["[05611|534880]"], Reason.NO_MATCH),
         ("price", ["\ufffd5.00"], Reason.NO_MATCH),
         # A check digit confirms the likelier digit, and never promotes the other.
         ("luhn", ["411111111111111", {"1": 0.7, "7": 0.3}], "4111111111111111"),

@@ -13,7 +13,7 @@ from glyphwire.vision.strips import Strip, gap_between
 WIDE_GAP = "\t"
 _WIDE_GAP_IN_HEIGHTS = 1.6
 # Shapes that only the field can tell apart.
-_LOOK_ALIKES = ["0Oo", "1Il|", "Cc", "Kk", "Pp", "Ss", "Uu", "Vv", "Ww", "Xx", "Zz"]
+_LOOK_ALIKES = ["0Oo", "1Il", "Cc", "Kk", "Pp", "Ss", "Uu", "Vv", "Ww", "Xx", "Zz"]
 TWINS = {each: group.replace(each, "") for group in _LOOK_ALIKES for each in group}
 _LEAST_CHOICE = 0.1
 _HOPELESS = (1e-6,)

@@ -13,7 +13,7 @@ from glyphwire.vision.layout import arrange
 from glyphwire.vision.lines import MARGIN_BESIDE, FoundLine, find_lines
 from glyphwire.vision.strips import Strip, straighten
 
-_FEW_PLACES = 8
+_FEW_PLACES, _HUGE = 8, 380
 _LARGE, _BEYOND_DOUBT, _WIDER = 60, 0.97, 1.4
 
 
@@ -36,9 +36,14 @@ def read_lines(frame: Grey, model: Model, trace: Trace) -> Rows:
     length = 3 if len(found) > _FEW_PLACES else 2 if len(found) > 3 else 0
     if length and not any(_has_word(characters, model.thresholds.text, length) for _, characters in read):
         return []
-    if len(read) == 1 and len(read[0][1]) == 1 and not all(0 <= y < len(frame) for _, y in read[0][0].strip.corners()):
-        return []  # one shape that the frame cuts is more likely a thing than a character
-    return in_order(read)
+    return in_order([(each, characters) for each, characters in read if not is_a_thing(characters, each.strip, frame)])
+
+
+def is_a_thing(characters: list[Character], strip: Strip, frame: Grey) -> bool:
+    """One shape that is huge, or that the frame cuts, is more likely a label or a can than a character."""
+    if sum(bool(each.text) for each in characters) != 1:
+        return False
+    return strip.height > _HUGE or not all(0 <= y < len(frame) for _, y in strip.corners())
 
 
 def in_order(read: list[tuple[FoundLine, list[Character]]]) -> Rows:

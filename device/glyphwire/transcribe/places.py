@@ -6,6 +6,7 @@ from glyphwire.arrays import Grey
 from glyphwire.models.ctc import decode
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Line, Rows
+from glyphwire.transcribe.lines import is_a_thing
 from glyphwire.transcribe.trace import Trace
 from glyphwire.vision.strips import Strip, straighten
 
@@ -21,7 +22,7 @@ def read_places(find: Callable[[Grey], Sequence[Iterable[Strip]]], frame: Grey, 
         for strip in framings:
             tried.append((strip, straighten(frame, strip, model.height)))
             line = Line.of(decode(model.probabilities(tried[-1][1]), model.alphabet), strip)
-            if any(map(str.isdigit, line.text)):
+            if any(map(str.isdigit, line.text)) and not is_a_thing(line.characters, strip, frame):
                 lines.append(line)
                 # A sure product code needs no second look: its check digit is one. A display has none.
                 if line.confidence > _SURE and "]" in line.text:
