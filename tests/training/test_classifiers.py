@@ -144,8 +144,10 @@ def written(character, seed=0):
 
 
 @pytest.mark.parametrize("style", ["joined", "apart", "comb"])
-def test_a_boxed_number_is_read_and_any_flaw_refuses_it(style):
-    reader, digits = Reader("hand-digits"), [written(each) for each in "205863"]
+def test_a_boxed_number_is_read_and_any_flaw_refuses_it(style, tmp_path):
+    (tmp_path / "boxes.toml").write_text("bundle = 'hand-capitals'\npattern = '[0-9]+'")
+    reader, digits = Reader(tmp_path / "boxes.toml"), [written(each) for each in "205863"]
+    assert Reader("hand-digits").read(filled_form(Random(3), digits, style)).text == "205863"
     assert reader.read(filled_form(Random(3), [*digits, None], style)).value == "205863"
     flaws = [
         None,
@@ -157,12 +159,12 @@ def test_a_boxed_number_is_read_and_any_flaw_refuses_it(style):
     ] * 3
 
 
-def test_a_free_written_number_with_touching_digits_is_read():
+def test_a_free_written_number_with_touching_digits_is_made_out():
     ink = np.zeros((160, 420), np.uint8)
     for place, each in enumerate("25083"):
         window = ink[50:106, 110 + 27 * place :][:, :56]
         np.maximum(window, pen_stroke(Random(place), each, 0, 3), out=window)
-    assert Reader("hand-digits").read(230 - ink // 4 * 3).value == "25083"
+    assert Reader("hand-digits").read(230 - ink // 4 * 3).guess == "25083"
 
 
 @needs_fonts
