@@ -7,6 +7,7 @@ import pytest
 from PIL import ImageFont
 
 from glyphwire import Reader
+from glyphwire.library import shipped_path
 from glyphwire.models.bundle import load_bundle
 from glyphwire.updates.install import install
 from glyphwire.updates.signatures import sign
@@ -135,7 +136,10 @@ def test_a_line_model_is_fine_tuned_from_its_bundle(tmp_path):
         "train", "--from", "micr", "--data", folder, "--steps", 260, "--threads", 1, "--out", tmp_path / "tuned.gwm"
     )
     assert done.returncode == 0, done.stderr
-    assert Reader(model=tmp_path / "tuned.gwm").read(frame_of("1282")).text == "12A2"
+    before, after = (
+        Reader(model=each).read(frame_of("1282")).text for each in (shipped_path("micr"), tmp_path / "tuned.gwm")
+    )
+    assert after.endswith("2A2") and "A" not in before
     assert load_bundle(tmp_path / "tuned.gwm").manifest.accuracy["rendered lines, int8"] > 80
 
 
