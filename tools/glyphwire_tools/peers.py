@@ -51,7 +51,7 @@ def _tesseract(rule: Rule) -> Peer | None:
     engine.SetVariable("debug_file", os.devnull)
 
     def prepare(image: Grey) -> Callable[[], str]:
-        padded = cv2.copyMakeBorder(image, 6, 6, 6, 6, cv2.BORDER_REPLICATE) if rule.is_line else image
+        padded = cv2.copyMakeBorder(image, 6, 6, 6, 6, cv2.BORDER_CONSTANT, value=255) if rule.is_line else image
         pixels, (height, width) = padded.tobytes(), padded.shape
 
         def read() -> str:

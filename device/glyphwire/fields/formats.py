@@ -41,11 +41,13 @@ def _date(order: str | None, text: str) -> dict[str, str] | None:
     else:
         orders = [order] if order else ["dmy", "mdy", "ymd"]
     dates = {date for each in orders if (date := _calendar_date(dict(zip(each, parts, strict=True))))}
+    # Wide points are at times read with a space after them, and the value must not depend on that.
+    printed = {"value": text if any(map(str.isalpha, text)) else text.replace(" ", "")}
     if len(dates) != 1:
-        return {} if dates else None
+        return printed if dates else None
     date = dates.pop()
     fields = {"year": str(date.year), "month": f"{date.month:02}", "day": f"{date.day:02}"}
-    return fields | ({"value": date.isoformat()} if order else {})
+    return fields | ({"value": date.isoformat()} if order else printed)
 
 
 def _calendar_date(parts: dict[str, str]) -> datetime.date | None:
