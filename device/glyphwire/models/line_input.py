@@ -10,9 +10,9 @@ from glyphwire.vision.ink import MIN_CONTRAST, is_light_on_dark
 PIXELS_PER_STEP = 4
 
 
-def natural_width(crop: Grey, height: int, stretch: float = 1) -> int:
+def natural_width(crop: Grey, height: int) -> int:
     """The width that keeps the crop's shape at `height`, in whole steps."""
-    steps = round(stretch * crop.shape[1] * height / (crop.shape[0] * PIXELS_PER_STEP))
+    steps = round(crop.shape[1] * height / (crop.shape[0] * PIXELS_PER_STEP))
     return max(2, steps) * PIXELS_PER_STEP
 
 

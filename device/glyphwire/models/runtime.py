@@ -76,8 +76,8 @@ class LineModel(Model):
             if self.probabilities(np.zeros((self.height, 32), np.uint8)).shape[1] != len(self.alphabet) + 1:
                 raise ValueError("it does not fit the manifest's alphabet")
 
-    def probabilities(self, crop: Grey, stretch: float = 1) -> Floats:
-        width = min(natural_width(crop, self.height, stretch), MAX_LINE_WIDTH)
+    def probabilities(self, crop: Grey) -> Floats:
+        width = min(natural_width(crop, self.height), MAX_LINE_WIDTH)
         logits = self.graph.run(line_input(crop, width, self.height)[None, :, :, None])[0, 0]
         # Export keeps logits within 80 of zero, so float32 holds their exponentials without a shift.
         odds = np.exp(logits * self._scale)

@@ -29,9 +29,9 @@ def mean_templates(task: Task) -> Fitted:
 
 def competitive(task: Task) -> Fitted:
     """Units compete for each input and the winner moves towards it. Only afterwards do they get labels."""
-    units = _unit_rows(task.inputs[task.rng.permutation(len(task.inputs))[: 10 * len(task.classes)]])
+    units = unit_rows(task.inputs[task.rng.permutation(len(task.inputs))[: 10 * len(task.classes)]])
     steps = task.steps or 20_000
-    for step, row in enumerate(_unit_rows(task.inputs[task.rng.integers(len(task.inputs), size=steps)])):
+    for step, row in enumerate(unit_rows(task.inputs[task.rng.integers(len(task.inputs), size=steps)])):
         winner = (units @ row).argmax()
         units[winner] += 0.1 * (1 - step / steps) * (row - units[winner])
         units[winner] /= np.linalg.norm(units[winner]) + 1e-9
@@ -43,9 +43,9 @@ def competitive(task: Task) -> Fitted:
 
 def _likeness(templates: Floats, labels: Ints, least: float) -> Fitted:
     """Scores are the cosine less one. Below `least`, cosines need not be told apart."""
-    weights, bias = _unit_rows(templates).T * INPUT_STEPS / UNIT_LENGTH, -np.ones(len(labels), np.float32)
+    weights, bias = unit_rows(templates).T * INPUT_STEPS / UNIT_LENGTH, -np.ones(len(labels), np.float32)
     return Fitted.of(labels, lambda circuit: circuit.dense(circuit.input, weights, bias, span=(least - 1, 0.01)))
 
 
-def _unit_rows(rows: Floats) -> Floats:
+def unit_rows(rows: Floats) -> Floats:
     return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9))

@@ -13,6 +13,7 @@ from glyphwire.models.glyph_model import run_cost
 from glyphwire.models.runtime import LineModel
 from glyphwire.vision.glyphs import Pieces, cut_line
 from glyphwire_training.classifiers.classifier import Examples
+from glyphwire_training.classifiers.templates import unit_rows
 from glyphwire_training.samples import Sample
 
 _ROUNDS = 3
@@ -40,13 +41,13 @@ def align(lines: list[Sample]) -> Aligned:
         return Aligned(everything, np.zeros(0, int), [], [False] * len(lines))
     matrix, place = everything.features(["matrix", "place"])
     shapes = np.hstack([matrix, 5 * place]).astype(np.float32)
-    shapes = _unit(shapes - shapes.mean(axis=0))
+    shapes = unit_rows(shapes - shapes.mean(axis=0))
     reader = LineModel(load_bundle(shipped_path("text")))
     hints = [_hints(reader, line, pieces, each, alphabet) for line, pieces, each in zip(lines, cuts, runs, strict=True)]
     likeness, labels = np.vstack(hints), np.full(len(glyphs), -1)
     for round_number in range(_ROUNDS):
         if round_number:
-            likeness = shapes @ _unit(np.eye(len(alphabet) + 1, dtype=np.float32)[labels, :-1].T @ shapes).T
+            likeness = shapes @ unit_rows(np.eye(len(alphabet) + 1, dtype=np.float32)[labels, :-1].T @ shapes).T
         labels[:] = -1
         chosen = []
         for pieces, each, text, start in zip(cuts, runs, texts, starts, strict=False):
@@ -128,7 +129,3 @@ def spacing(gaps: list[tuple[str, str, float, bool]], alphabet: str) -> tuple[li
     )
     spaces = (widths - pairs @ bearings)[is_space]
     return bearings.round(3).tolist(), round(float(np.percentile(spaces, 40)) / 2, 3) if len(spaces) else 0.35
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6))
