@@ -14,7 +14,7 @@ from glyphwire.library import Library
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Reading, Reason, Rows
 from glyphwire.transcribe.finders import read_crop
-from glyphwire.transcribe.trace import Trace, no_trace
+from glyphwire.transcribe.job import Trace, no_trace
 from glyphwire.view import View
 
 

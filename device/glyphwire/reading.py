@@ -20,6 +20,7 @@ class Reason(StrEnum):
     WEAK = "a character is weak"
     CLOSE_RIVAL = "the runner-up for a character is close"
     NO_MARGIN = "no clear margin at an end of the field"
+    WAY_UP = "the print reads differently upside down, and nothing shows which way is up"
     VETOED = "the profile's veto is in view"
     BARS_DISAGREE = "the bars and the printed digits disagree"
     SEVERAL_VALUES = "different values fit"
@@ -30,10 +31,11 @@ class Line:
     characters: list[Character] = field(repr=False)
     strip: Strip = field(repr=False)
     text: str
+    is_reversible: bool = field(default=False, repr=False)  # it reads as something else the other way up
 
     @classmethod
-    def of(cls, characters: list[Character], strip: Strip) -> "Line":
-        return cls(characters, strip, " ".join("".join([each.text for each in characters]).split()))
+    def of(cls, characters: list[Character], strip: Strip, is_reversible: bool = False) -> "Line":
+        return cls(characters, strip, " ".join("".join([each.text for each in characters]).split()), is_reversible)
 
     @property
     def confidence(self) -> float:

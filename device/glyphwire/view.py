@@ -9,20 +9,20 @@ from glyphwire.fields.profile import Description, Region
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Line, Rows
 from glyphwire.transcribe.finders import TRANSCRIBERS, is_whole
-from glyphwire.transcribe.trace import Trace
+from glyphwire.transcribe.job import Job, Trace
 
 
 class View:
     def __init__(self, frame: Grey, trace: Trace) -> None:
         self._frame, self._trace = frame, trace
-        self._rows: dict[tuple[str, Region | None, Model], Rows] = {}
+        self._rows: dict[tuple[str, Region | None, bool, Model], Rows] = {}
 
     def look(self, profile: Description, model: Model) -> tuple[Rows, MarginTest]:
         finder = profile.finder or model.info.finder
-        key = finder, profile.region, model
+        key = finder, profile.region, profile.upright, model
         if key not in self._rows:
             part, left, top = crop_region(self._frame, profile.region)
-            rows = TRANSCRIBERS[finder](part, model, self._trace)
+            rows = TRANSCRIBERS[finder](part, Job(model, profile.upright, self._trace))
             self._rows[key] = [[_moved(line, left, top) for line in row] for row in rows] if left or top else rows
             self._trace("read", self._rows[key])
         return self._rows[key], partial(is_whole, self._frame, finder)

@@ -16,8 +16,9 @@ from glyphwire.arrays import Grey
 from glyphwire.errors import InputError
 from glyphwire.images import as_grey
 from glyphwire.scoring.folders import Labelled, TextBox, labelled_images
+from glyphwire.vision.ink import ink_of
 from glyphwire_training.photos import rows_of_photo
-from glyphwire_training.rendering.camera import loose_crop, photograph
+from glyphwire_training.rendering.camera import loose_crop, on_paper, photograph, starve
 from glyphwire_training.rendering.text_lines import label
 from glyphwire_training.samples import Sample
 
@@ -41,6 +42,8 @@ class RealLine:
         if rng.random() < 0.15:
             thicken_or_thin = rng.choice([cv2.erode, cv2.dilate])
             crop = cv2.addWeighted(thicken_or_thin(crop, np.ones((2, 2), np.uint8)), 0.6, crop, 0.4, 0)
+        elif rng.random() < 0.15:
+            crop = on_paper(rng, starve(rng, ink_of(crop)))
         return Sample(photograph(rng, crop, 17) if rng.random() < 0.6 else crop, box.text, self.caseless)
 
 

@@ -45,6 +45,8 @@ def decide_field(
         and not all(margins(line.strip, at, field.margin) for line, at in stretches)
     ):
         return replace(seen, reason=Reason.NO_MARGIN)
+    if any(line.is_reversible for line, _ in stretches):
+        return replace(seen, reason=Reason.WAY_UP)
     guessed = replace(seen, guess=parsed.value, confidence=best.confidence, place=[_cut(*each) for each in stretches])
     if best.confidence < max(threshold, _PLAUSIBLE):
         return replace(guessed, reason=best.weakness)

@@ -25,6 +25,7 @@ class Description(Struct, frozen=True, forbid_unknown_fields=True):
     bundle: Name = "text"
     finder: Finder | None = None
     region: Region | None = None
+    upright: bool = False
     pattern: str | None = None
     zebra: str | None = None
     spaces: Literal["match", "ignore"] = "match"
@@ -53,6 +54,7 @@ class Profile:
                 description.bundle,
                 description.finder,
                 region=description.region,
+                upright=description.upright,
                 confidence=description.confidence,
                 symbology=description.symbology,
             )

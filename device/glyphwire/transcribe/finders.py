@@ -10,23 +10,23 @@ from glyphwire.models.ctc import decode
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Line, Rows
 from glyphwire.transcribe.forms import BoxRow, read_box_row, read_boxes
+from glyphwire.transcribe.job import Job
 from glyphwire.transcribe.lines import read_lines
 from glyphwire.transcribe.places import read_places
 from glyphwire.transcribe.scenes import read_edge_boxes
-from glyphwire.transcribe.trace import Trace
 from glyphwire.vision import boxes
 from glyphwire.vision.bars import find_digit_rows
 from glyphwire.vision.displays import find_displays, is_whole_display
 from glyphwire.vision.margins import has_margins
 from glyphwire.vision.strips import Strip
 
-TRANSCRIBERS: dict[str, Callable[[Grey, Model, Trace], Rows]] = {
+TRANSCRIBERS: dict[str, Callable[[Grey, Job], Rows]] = {
     "lines": read_lines,
     "bars": partial(read_places, find_digit_rows),
     "display": partial(read_places, find_displays),
     "boxes": read_boxes,
     **{operator: partial(read_edge_boxes, operator) for operator in ("canny", "sobel", "prewitt")},
-    "none": lambda frame, model, trace: [],
+    "none": lambda frame, job: [],
 }
 
 

@@ -1,5 +1,6 @@
 """Reads the boxes of a form, one character in each."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from glyphwire.arrays import Grey
@@ -7,8 +8,8 @@ from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.models.ctc import Character, decode
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Line, Rows
+from glyphwire.transcribe.job import Job
 from glyphwire.transcribe.lines import read_lines
-from glyphwire.transcribe.trace import Trace
 from glyphwire.vision import boxes
 from glyphwire.vision.strips import Strip
 
@@ -20,13 +21,13 @@ class BoxRow(Strip):
     """A strip that is a whole row of boxes."""
 
 
-def read_boxes(frame: Grey, model: Model, trace: Trace) -> Rows:
+def read_boxes(frame: Grey, job: Job) -> Rows:
     """Each row of boxes is a line. With no box in view, the writing is taken to be free."""
     found = boxes.find_boxes(frame)
     if not found:
-        return read_lines(frame, model, trace) if model.info.input == "line" else []
-    trace("find", (frame, [cell for cells in found for cell in cells]))
-    lines = (read_box_row(frame, cells, model) for cells in found)
+        return read_lines(frame, replace(job, upright=True)) if job.model.info.input == "line" else []
+    job.trace("find", (frame, [cell for cells in found for cell in cells]))
+    lines = (read_box_row(frame, cells, job.model) for cells in found)
     return [[line] for line in lines if line.text]
 
 

@@ -1,110 +1,96 @@
-"""Reads the lines of ordinary print in a frame, and leaves out what only resembles print."""
+"""Reads the lines of ordinary print in a frame: the cheap way first, then harder where ink is left unread."""
+
+from functools import cached_property
 
 import cv2
 
-from glyphwire.arrays import Grey
-from glyphwire.models.alphabet import UNKNOWN
-from glyphwire.models.ctc import Character, decode
-from glyphwire.models.runtime import Model
-from glyphwire.reading import Line, Rows
-from glyphwire.transcribe.trace import Trace
+from glyphwire.arrays import Grey, Mask
+from glyphwire.reading import Rows
+from glyphwire.transcribe.direction import Attempt, read_any_way
+from glyphwire.transcribe.job import Job, no_trace
+from glyphwire.transcribe.page import Page
+from glyphwire.transcribe.sighting import Sighting
 from glyphwire.vision.binarize import binarize
-from glyphwire.vision.layout import arrange
-from glyphwire.vision.lines import MARGIN_BESIDE, FoundLine, find_lines
-from glyphwire.vision.strips import Strip, straighten
+from glyphwire.vision.blobs import blobs_along
+from glyphwire.vision.dots import with_dots_joined
+from glyphwire.vision.outlines import Outlines, find_outlines
 
-_FEW_PLACES, _HUGE = 8, 380
-_LARGE, _BEYOND_DOUBT, _WIDER = 60, 0.97, 1.4
-
-
-def read_lines(frame: Grey, model: Model, trace: Trace) -> Rows:
-    ink = binarize(frame)
-    trace("binarize", ink)
-    found = find_lines(ink)
-    trace("find", (frame, [each.strip for each in found]))
-    crops = [straighten(frame, each.strip, model.height) for each in found]
-    trace("straighten", crops)
-    read = []
-    # Lines of one width follow each other, which spares the runtime laying out its buffers again.
-    for each, crop in sorted(zip(found, crops, strict=True), key=lambda pair: pair[1].shape[1] / len(pair[1])):
-        characters = decode(model.probabilities(crop), model.alphabet)
-        if each.strip.height > _LARGE and len(characters) < 12:
-            characters = _with_second_look(characters, crop, model)
-        if _is_print(characters, crop, model.thresholds.text):
-            read.append((each, _with_cut_ends(characters, crop, each.strip, frame)))
-    # Among specks, one is bound to look like a 1. The more of them there are, the more print it takes to count.
-    length = 3 if len(found) > _FEW_PLACES else 2 if len(found) > 3 else 0
-    if length and not any(_has_word(characters, model.thresholds.text, length) for _, characters in read):
-        return []
-    return in_order([(each, characters) for each, characters in read if not is_a_thing(characters, each.strip, frame)])
+# Shares of the corners of a frame's outlines. With less than this left unread, a further pass is not worth its time.
+_OTHER_PRINT, _PATTERNED = 0.15, 0.4
 
 
-def is_a_thing(characters: list[Character], strip: Strip, frame: Grey) -> bool:
-    """One shape that is huge, or that the frame cuts, is more likely a label or a can than a character."""
-    if sum(bool(each.text) for each in characters) != 1:
-        return False
-    return strip.height > _HUGE or not all(0 <= y < len(frame) for _, y in strip.corners())
+def read_lines(frame: Grey, job: Job) -> Rows:
+    page = Page()
+    dark, light = (_Ink(frame, job, page, is_light) for is_light in (False, True))
+    seen = dark.read()
+    if not page.legible or any(each.hints_at_light_print for each in seen):
+        light.read()
+    main = light if page.is_mostly_light else dark
+    if main.has_much_unread:
+        main.read_the_rest()
+    if not page.legible:
+        light.read_dots()
+    return page.rows()
 
 
-def in_order(read: list[tuple[FoundLine, list[Character]]]) -> Rows:
-    lines = [Line.of(characters, found.strip) for found, characters in read]
-    return [
-        [lines[number] for number in row]
-        for row in arrange([found.band for found, _ in read], [line.text for line in lines])
-    ]
+class _Ink:
+    """The passes over a frame's dark ink, or over its light ink. Each adds what it reads to the page."""
 
+    def __init__(self, frame: Grey, job: Job, page: Page, is_light: bool) -> None:
+        self._frame, self._job, self._page, self._is_light = frame, job, page, is_light
 
-def _with_second_look(characters: list[Character], crop: Grey, model: Model) -> list[Character]:
-    """Small digits in a large line, such as raised cents, get few pixels. A wider view must not contradict them."""
-    if all(each.confidence > _BEYOND_DOUBT for each in characters):
-        return characters
-    again = decode(model.probabilities(cv2.resize(crop, None, fx=_WIDER, fy=1)), model.alphabet)
-    first, second = ([each.text for each in line if each.text.isdigit()] for line in (characters, again))
-    if first == second:
-        return characters
-    return [
-        each._replace(confidence=each.confidence / 2) if each.text and each.confidence <= _BEYOND_DOUBT else each
-        for each in characters
-    ]
+    def read(self) -> list[Sighting]:
+        self._job.trace("binarize", self._mask)
+        return self._read(self._outside(self._page.legible), may_turn=not self._page.legible)
 
+    @property
+    def has_much_unread(self) -> bool:
+        """Few letters are made of more than two blobs, so a count settles this for most frames."""
+        read = sum([len(each.legibility.sure) for each in self._page.legible])
+        return read < (0.5 if read > 150 else 0.85) * len(self._outlines) or read < 12
 
-def _count_sure(characters: list[Character], threshold: float) -> int:
-    """Of the characters that a speck could not pass for."""
-    return sum(
-        [
-            confidence >= threshold and text not in " .,:;'`-_|~" and text != UNKNOWN
-            for text, confidence, _, _ in characters
-        ]
-    )
+    def read_the_rest(self) -> None:
+        """Print in a second direction, in dots, too heavy for the binarizer or on patterned paper."""
+        had_print, corners = bool(self._page.legible), len(self._outlines.x)
+        unread = self._outside(self._page.lines_of_print)
+        if had_print and len(unread) > 2 and len(unread.x) > _OTHER_PRINT * corners:
+            self._read(unread, may_turn=True)
+        self.read_dots()
+        if len(unread.x) > _PATTERNED * corners and len(self._outside(self._page.legible).x) > _PATTERNED * corners:
+            self._read_mask(binarize(self._pixels, stark=True), may_turn=not had_print)
 
+    def read_dots(self) -> None:
+        flawless = [each for each in self._page.legible if not each.legibility.doubtful]
+        if (joined := with_dots_joined(self._mask, self._outside(flawless))) is not None:
+            self._read_mask(joined, may_turn=True)
 
-def _has_word(characters: list[Character], threshold: float, length: int) -> bool:
-    sure = _count_sure(characters, threshold)
-    return sure >= length and sure > sum([each.confidence < threshold for each in characters])
+    @cached_property
+    def _pixels(self) -> Grey:
+        return cv2.bitwise_not(self._frame) if self._is_light else self._frame
 
+    @cached_property
+    def _mask(self) -> Mask:
+        return binarize(self._pixels)
 
-def _is_print(characters: list[Character], crop: Grey, threshold: float) -> bool:
-    """Print is either read with confidence or stands on clean paper. A patch of texture is neither."""
-    if _has_word(characters, threshold, 4):
-        return True
-    sure = _count_sure(characters, threshold)
-    if not any(each.text or each.confidence < 0.5 for each in characters):
-        return False
-    edge = max(2, len(crop) // 8)
-    darkest, lightest, _, _ = cv2.minMaxLoc(crop)
-    roughness = sum(cv2.meanStdDev(end)[1].item() for end in (crop[:, :edge], crop[:, -edge:])) / 2
-    return roughness < (lightest - darkest) * (0.16 if sure > 1 else 0.1 if sure else 0.06)
+    @cached_property
+    def _outlines(self) -> Outlines:
+        return find_outlines(self._mask)
 
+    def _outside(self, sightings: list[Sighting]) -> Outlines:
+        return self._outlines.outside([each.strip for each in sightings], self._frame.shape)
 
-def _with_cut_ends(characters: list[Character], crop: Grey, strip: Strip, frame: Grey) -> list[Character]:
-    """Where ink runs into the frame's edge, or on past the end of the line, something may be missing."""
-    reach, quarter = strip.width / 2 - MARGIN_BESIDE * strip.height * 0.8 + 1, len(crop) // 4
-    darkest, lightest, _, _ = cv2.minMaxLoc(crop)
+    def _read_mask(self, mask: Mask, may_turn: bool) -> None:
+        self._job.trace("binarize", mask)
+        self._read(find_outlines(mask), may_turn)
 
-    def is_cut(side: int) -> bool:
-        column = crop[:, 0 if side < 0 else -1].tolist()
-        # A rule or the sheet's edge is dark from top to bottom, and a letter is not.
-        runs_on = 2 * min(column[quarter:-quarter]) < darkest + lightest < 2 * min(column[0], column[-1])
-        return runs_on or not 0 < strip.point(side * reach, 0)[0] < frame.shape[1] - 1
-
-    return [Character("", 0, 0)] * is_cut(-1) + characters + [Character("", 0, 1)] * is_cut(1)
+    def _read(self, outlines: Outlines, may_turn: bool) -> list[Sighting]:
+        if not len(outlines):
+            return []
+        job, page = self._job, self._page
+        first = Attempt(self._frame, job.model, blobs_along(outlines, page.angle), self._is_light)
+        sightings = read_any_way(first, outlines, may_turn and not job.upright, is_late=bool(page.legible))
+        if job.trace is not no_trace:
+            job.trace("find", (self._frame, [each.strip for each in sightings]))
+            job.trace("straighten", [each.crop for each in sightings])
+        page.add(sightings)
+        return sightings

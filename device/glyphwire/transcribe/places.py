@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from glyphwire.arrays import Grey
+from glyphwire.legibility import is_a_thing
 from glyphwire.models.ctc import decode
-from glyphwire.models.runtime import Model
 from glyphwire.reading import Line, Rows
-from glyphwire.transcribe.lines import is_a_thing
-from glyphwire.transcribe.trace import Trace
+from glyphwire.transcribe.job import Job
 from glyphwire.vision.strips import Strip, straighten
 
 _SURE, _LIKELY = 0.95, 0.3
 
 
-def read_places(find: Callable[[Grey], Sequence[Iterable[Strip]]], frame: Grey, model: Model, trace: Trace) -> Rows:
+def read_places(find: Callable[[Grey], Sequence[Iterable[Strip]]], frame: Grey, job: Job) -> Rows:
     """Bars and displays give several framings of each place. Each likely reading of a place is a row."""
+    model = job.model
     rows: Rows = []
     tried: list[tuple[Strip, Grey]] = []
     for framings in find(frame):
@@ -30,6 +30,6 @@ def read_places(find: Callable[[Grey], Sequence[Iterable[Strip]]], frame: Grey, 
         lines.sort(key=lambda line: line.confidence)
         distinct = {line.text: line for line in lines if line.confidence > _LIKELY or line is lines[-1]}
         rows += [[line] for line in reversed(distinct.values())]
-    trace("find", (frame, [strip for strip, _ in tried]))
-    trace("straighten", [crop for _, crop in tried])
+    job.trace("find", (frame, [strip for strip, _ in tried]))
+    job.trace("straighten", [crop for _, crop in tried])
     return rows

@@ -4,18 +4,17 @@ import numpy as np
 
 from glyphwire.arrays import Grey
 from glyphwire.models.ctc import Character
-from glyphwire.models.runtime import Model
-from glyphwire.reading import Rows
+from glyphwire.reading import Line, Rows
 from glyphwire.transcribe.forms import one_character
-from glyphwire.transcribe.lines import in_order
-from glyphwire.transcribe.trace import Trace
+from glyphwire.transcribe.job import Job
+from glyphwire.transcribe.page import in_order
 from glyphwire.vision.edges import find_edge_boxes
 from glyphwire.vision.lines import find_lines
 
 _LIKELY = 0.3
 
 
-def read_edge_boxes(operator: str, frame: Grey, model: Model, trace: Trace) -> Rows:
+def read_edge_boxes(operator: str, frame: Grey, job: Job) -> Rows:
     """The model itself tells characters from the rest, and those that are left are gathered into lines."""
     taken = np.zeros_like(frame)
     read = []
@@ -24,11 +23,11 @@ def read_edge_boxes(operator: str, frame: Grey, model: Model, trace: Trace) -> R
         crop = frame[max(0, top - margin) : bottom + margin, max(0, left - margin) : right + margin]
         # The hole of a character that is already taken is no second character.
         if not taken[min(middle[1], len(frame) - 1), min(middle[0], frame.shape[1] - 1)]:
-            character = one_character(crop, model)
+            character = one_character(crop, job.model)
             if character.text.isalnum() and character.confidence > _LIKELY:
                 taken[top:bottom, left + 1 : right - 1] = 255
                 read.append((middle, right - left, character))
-    trace("binarize", taken)
+    job.trace("binarize", taken)
     lines = []
     for found in find_lines(taken):
         strip, characters, end = found.strip, list[Character](), None
@@ -42,5 +41,5 @@ def read_edge_boxes(operator: str, frame: Grey, model: Model, trace: Trace) -> R
                 )
                 characters.append(character._replace(position=position))
                 end = along + width / 2
-        lines += [(found, characters)] if characters else []
+        lines += [(found, Line.of(characters, strip))] if characters else []
     return in_order(lines)

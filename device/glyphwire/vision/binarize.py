@@ -13,7 +13,7 @@ CELL = 4
 # Fractions in 1/256. Ink must be this much darker than its paper...
 _LEAST_CONTRAST = 32
 # ...and this far on the way to the darkest ink nearby, which keeps blurred strokes apart and faded ones whole.
-_SHARE_OF_CONTRAST = 100
+_SHARE_OF_CONTRAST, _STARK_SHARE = 100, 150
 _LEAST_LEVELS = 8
 _CLEAR_OF_GRAIN = 768
 # Worn print heads break strokes across; a gap of two pixels is closed.
@@ -23,7 +23,8 @@ _NEAR = np.ones((3, 5), np.uint8)
 _TOUCHING = np.ones((3, 3), np.uint8)
 
 
-def binarize(frame: Grey) -> Mask:
+def binarize(frame: Grey, stark: bool = False) -> Mask:
+    """`stark` keeps only the darkest ink of a wide surrounding: it drops a pattern, and fills very heavy strokes."""
     height, width = frame.shape
     ink, whole = np.zeros(frame.shape, np.uint8), frame[: height - height % CELL, : width - width % CELL]
     if not whole.size:
@@ -34,17 +35,18 @@ def binarize(frame: Grey) -> Mask:
     darkest = reduce(cv2.min, cv2.split(down_a_cell.reshape(*means.shape, CELL)))
 
     # A closing wipes out strokes narrower than its window but keeps the edges of shadows and of the sheet.
-    window = min(25, max(13, min(means.shape) // 14)) | 1
+    window = min(25, max(13, min(means.shape) // 14)) * (2 if stark else 1) | 1
     paper = cv2.morphologyEx(means, cv2.MORPH_CLOSE, np.ones((window, window), np.uint8))
     # Beside such an edge, take the darker side, or the edge itself would be drawn as a stroke.
     paper = cv2.erode(paper, _TOUCHING)
     contrast = cv2.subtract(paper, darkest)
-    nearby = cv2.dilate(contrast, _NEAR)
+    nearby = cv2.dilate(contrast, np.ones((5 * window,) * 2, np.uint8) if stark else _NEAR)
 
     # Print must stand well clear of noise somewhere nearby; its fainter strokes may then come closer to it.
     grain = _grain(contrast)
     clear = np.maximum(_LEVELS * _LEAST_CONTRAST >> 8, _LEAST_LEVELS + (grain * _CLEAR_OF_GRAIN >> 8))
-    depth = cv2.LUT(nearby, _table(np.maximum(_LEVELS * _SHARE_OF_CONTRAST >> 8, grain * 3 >> 1)))
+    share = _STARK_SHARE if stark else _SHARE_OF_CONTRAST
+    depth = cv2.LUT(nearby, _table(np.maximum(_LEVELS * share >> 8, grain * 3 >> 1)))
     levels = cv2.min(cv2.subtract(paper, depth), cv2.compare(nearby, cv2.LUT(paper, _table(clear)), cv2.CMP_GT))
 
     # Only the part of the frame that has print is compared at full size.

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Floats, Mask
-from glyphwire.vision.binarize import busy_parts
+from glyphwire.arrays import Floats, Ints, Mask
+from glyphwire.vision.outlines import Outlines, find_outlines
 
 # A blob lower than this is a point, a dash or a speck.
 LEAST_LETTER_HEIGHT = 5
-# A full page has about 5,000 blobs. Past one blob in this many pixels, the rest are noise or halftone.
-_PIXELS_PER_BLOB = 150
+_ALL_ROUND = np.radians(np.arange(0, 180, 2, dtype=np.float32))
 _ANGLES = np.radians(np.arange(-20, 20.1, 1))
 _FINE_ANGLES = np.radians(np.arange(-0.75, 0.76, 0.25))
-_MOST_VOTERS = 300
+_MOST_VOTERS, _MOST_CORNERS = 300, 900
 
 
 @dataclass(frozen=True)
@@ -28,36 +27,53 @@ class Blobs:
     right: Floats
     bottom: Floats
 
+    def turned_over(self) -> "Blobs":
+        return Blobs(self.angle + math.pi, -self.right, -self.bottom, -self.left, -self.top)
+
 
 def find_blobs(ink: Mask) -> Blobs:
-    outlines = [
-        outline
-        for left, top, right, bottom in busy_parts(ink, 16)
-        for outline in cv2.findContours(
-            ink[top:bottom, left:right], cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(left, top)
-        )[0]
-    ]
-    if not outlines:
-        return Blobs(0, *np.zeros((4, 0), np.float32))
-    sizes = np.fromiter(map(len, outlines), np.intp, len(outlines))
-    starts = sizes.cumsum() - sizes
-    x, y = np.concatenate(outlines).reshape(-1, 2).T.astype(np.float32, order="C")
-    # A hole's outline runs the other way round, which gives its area the other sign.
-    following = np.arange(1, len(x) + 1)
-    following[starts + sizes - 1] = starts
-    kept = np.flatnonzero(np.add.reduceat((x + x[following]) * (y[following] - y), starts) <= 0)
-    most = 1000 + ink.size // _PIXELS_PER_BLOB
-    if len(kept) > most:
-        kept = kept[np.argpartition(sizes[kept], -most)[-most:]]
+    """For print that is about level."""
+    return blobs_along(find_outlines(ink), 0)
 
-    def boxes(across: Floats, down: Floats) -> list[Floats]:
-        lows = [np.minimum.reduceat(each, starts)[kept] - 0.5 for each in (across, down)]
-        return lows + [np.maximum.reduceat(each, starts)[kept] + 0.5 for each in (across, down)]
 
-    upright = boxes(x, y)
-    angle = _skew(*upright)
-    cos, sin = math.cos(angle), math.sin(angle)
-    return Blobs(angle, *(boxes(x * cos + y * sin, y * cos - x * sin) if angle else upright))
+def blobs_along(outlines: Outlines, about: float) -> Blobs:
+    """For print whose rows run within 20 degrees of the given angle."""
+    boxes = outlines.boxes(about)
+    skew = _skew(*boxes)
+    return Blobs(about + skew, *(outlines.boxes(about + skew) if skew else boxes))
+
+
+def directions(outlines: Outlines) -> list[float]:
+    """Angles, up to a half turn, along which rows may run: those at which the most edges line up.
+
+    Stems and bars line up as well as baselines do, so the angle square to the best is always given too.
+    """
+    left, top, right, bottom = outlines.upright
+    size = np.maximum(right - left, bottom - top)
+    letters = size > max(LEAST_LETTER_HEIGHT, 0.5 * math.sqrt(np.median(size) * size.mean()))
+    if not letters.any():
+        return []
+    typical = float(np.median(size[letters]))
+    letters &= size < 12 * typical
+    # Perspective and curves spoil an alignment across the frame, so only one part of it votes.
+    distance = np.hypot(left - np.median(left[letters]), top - np.median(top[letters]))
+    voters = outlines.only(letters & (distance <= np.sort(distance[letters])[:_MOST_VOTERS][-1]))
+    step = 1 + len(voters.x) // _MOST_CORNERS
+    x, y = ((each[::step] - each.mean()) * np.float32(8 / typical) for each in (voters.x, voters.y))
+    counts = _profiles(np.cos(_ALL_ROUND)[:, None] * y - np.sin(_ALL_ROUND)[:, None] * x)
+    smooth = cv2.blur(counts.astype(np.float32), (3, 1))
+    sharpness = ((smooth - cv2.blur(smooth, (17, 1))) ** 2).sum(axis=1)
+    best = float(_ALL_ROUND[sharpness.argmax()])
+    sharpness[np.abs(np.sin(2 * (_ALL_ROUND - best))) < 0.6] = 0
+    return [best, best - math.pi / 2, float(_ALL_ROUND[sharpness.argmax()])]
+
+
+def _profiles(levels: Floats) -> Ints:
+    """A histogram of each row of levels, in bins of 1."""
+    bins = (levels - levels.min()).astype(np.intp)
+    span = int(bins.max()) + 3
+    bins += span * np.arange(len(bins))[:, None]
+    return np.bincount(bins.ravel(), minlength=span * len(bins)).reshape(len(bins), span)
 
 
 def _skew(left: Floats, top: Floats, right: Floats, bottom: Floats) -> float:
@@ -75,10 +91,7 @@ def _skew(left: Floats, top: Floats, right: Floats, bottom: Floats) -> float:
 
     def best(angles: Floats) -> float:
         levels = edges - np.tan(angles).astype(np.float32)[:, None, None] * (middle - middle.mean())
-        bins = (2 * (levels - levels.min())).astype(np.intp)
-        span = int(bins.max()) + 3
-        bins += span * np.arange(2 * len(angles)).reshape(-1, 2, 1)
-        counts = np.bincount(bins.ravel(), minlength=2 * span * len(angles)).reshape(len(angles), -1)
+        counts = _profiles(2 * levels.reshape(2 * len(angles), -1)).reshape(len(angles), -1)
         pooled = counts[:, 2:] + 2 * counts[:, 1:-1] + counts[:, :-2]
         # Where the evidence is thin, as with two digits, level wins.
         return float(angles[np.argmax((pooled * pooled).sum(axis=1) * (1 - 0.3 * np.abs(angles)))])

@@ -17,6 +17,16 @@ def is_light_on_dark(crop: Grey, darkest: float, lightest: float) -> bool:
     return cv2.mean(crop[:: max(1, len(crop) - 1)])[0] < mean
 
 
+def has_light_letters(crop: Grey, darkest: float, lightest: float) -> bool:
+    """Whether a mostly dark crop holds several light shapes of some size, as a band with print on it does."""
+    middle = (darkest + lightest) / 2
+    if cv2.mean(crop)[0] > middle:
+        return False
+    light = cv2.threshold(crop, middle, 255, cv2.THRESH_BINARY)[1]
+    boxes = map(cv2.boundingRect, cv2.findContours(light, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
+    return sum(height > max(5, len(crop) / 12) and width < 3 * height for _, _, width, height in boxes) > 2
+
+
 def ink_of(crop: Grey) -> Mask:
     """For a crop of one line or one character. Uneven light and the grain of the paper are taken out."""
     darkest, lightest, _, _ = cv2.minMaxLoc(crop)

@@ -21,11 +21,25 @@ _CELL_WIDTH, _CELL_HEIGHT = 512, 32
 class FoundLine:
     strip: Strip  # in the frame, with its margins
     band: Band  # in page coordinates, for reading order
+    page_angle: float
+    is_light: bool = False  # its ink is lighter than its ground
+
+    def band_on(self, page_angle: float) -> Band:
+        """In the coordinates of a page that is turned a little differently."""
+        if page_angle == self.page_angle:
+            return self.band
+        band, (x, y) = self.band, Strip(0, 0, 0, 0, page_angle).locate(self.strip.x, self.strip.y)
+        across, down, slope = (band.right - band.left) / 2, band.height / 2, math.tan(self.strip.angle - page_angle)
+        return Band(x - across, x + across, y - down, y + down, x, slope, band.letters)
 
 
 def find_lines(ink: Mask) -> list[FoundLine]:
+    """For print that is about level."""
     blobs = find_blobs(ink)
-    words, marks = chain_words(blobs)
+    return gather_lines(*chain_words(blobs), blobs.angle)
+
+
+def gather_lines(words: list[Band], marks: Floats, angle: float) -> list[FoundLine]:
     page = _Page()
     # Real words come first, so that lines are set by them and not by a stroke of a pen or a picture.
     for word in sorted(words, key=lambda word: (word.letters < 3, -word.height)):
@@ -35,8 +49,7 @@ def find_lines(ink: Mask) -> list[FoundLine]:
     joined = _Page()
     for line in sorted(page.lines, key=lambda line: line.left - line.right):
         joined.place(line, reach=1.5, takes_cents=True)
-    lines = [line for line in joined.lines if line.height >= _LEAST_LINE_HEIGHT]
-    return [FoundLine(_strip(line, blobs.angle), line) for line in lines]
+    return [found_line(line, angle) for line in joined.lines if line.height >= _LEAST_LINE_HEIGHT]
 
 
 class _Page:
@@ -113,7 +126,7 @@ def _continues(line: Band, word: Band, reach: float) -> bool:
     high, low = (line, word) if line.bottom - line.top > word.bottom - word.top else (word, line)
     height, between = high.bottom - high.top, (start + end) / 2
     drift = abs(line.middle_at(between) - word.middle_at(between)) / height
-    if drift >= 0.56:
+    if drift >= 0.56 or (height > 5 * low.height and low.letters > 1.5 and low.height > _LEAST_LINE_HEIGHT):
         return False
     if low.right < high.left and _is_dash(low.right - low.left, low.height, height):
         reach = _DASH_REACH
@@ -163,8 +176,10 @@ def _joined(first: Band, second: Band) -> Band:
     return Band(left, right, top, bottom, anchor, slope, letters)
 
 
-def _strip(line: Band, angle: float) -> Strip:
+def found_line(line: Band, angle: float) -> FoundLine:
     middle = (line.left + line.right) / 2
     x, y = Strip(0, 0, 0, 0, angle).point(middle, line.middle_at(middle))
     width = line.right - line.left + 2 * MARGIN_BESIDE * line.height
-    return Strip(x, y, width, line.height * (1 + 2 * MARGIN_ABOVE), angle + math.atan(line.slope))
+    return FoundLine(
+        Strip(x, y, width, line.height * (1 + 2 * MARGIN_ABOVE), angle + math.atan(line.slope)), line, angle
+    )

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from glyphwire.arrays import Grey, Ints
+from glyphwire.vision.ink import is_light_on_dark
 from glyphwire.vision.lines import MARGIN_ABOVE
 from glyphwire.vision.strips import Strip, sample
 
@@ -26,10 +27,12 @@ def has_margins(frame: Grey, line: Strip, positions: list[float], width: float) 
     around = Strip(x, y, columns * scale, _ROWS * scale, line.angle)
     view = cv2.resize(sample(frame, around, 2 * columns, 2 * _ROWS), (columns, _ROWS), interpolation=cv2.INTER_AREA)
     field = view[:, beyond - 5 : 5 - beyond]
-    if 2 * cv2.mean(field[:: _ROWS - 1])[0] < int(field.min()) + int(field.max()):
+    if is_light_on_dark(field, *cv2.minMaxLoc(field)[:2]):
         view = cv2.bitwise_not(view)
     paper = np.sort(view, axis=0)[-4:-1].sum(axis=0, dtype=np.int32) // 3
-    depth = paper - view[4:-4].min(axis=0)
+    # Ink is measured against its own row, since the edge of a shadow may run along the line.
+    ground = cv2.morphologyEx(view[4:-4], cv2.MORPH_CLOSE, np.ones((1, 2 * _UNIT + 1), np.uint8))
+    depth = (np.minimum(ground, paper) - view[4:-4]).max(axis=0)
     for side in (-1, 1):
         end = _end_of_clear_margin(paper[::side], depth[::side], beyond, round(width * _UNIT))
         # Ink just past the end of the line is print that the line finder lost, to a thumb or a pen stroke.
@@ -52,7 +55,10 @@ def _end_of_clear_margin(paper: Ints, depth: Ints, beyond: int, width: int) -> i
     inked = np.flatnonzero(depth[last - 4 : last + 11] > 0.4 * own_depth)
     start = last - 3 + int(inked[-1]) if len(inked) else last
     margin, beside = paper[start : start + max(1, width)], np.sort(paper[last - _UNIT : last + 2])[_UNIT // 2]
-    is_level = beside - margin.min() <= _DARKER * beside + 3 and margin.max() - beside <= _LIGHTER * beside + 3
+    # Patterned paper is as uneven between the characters as it is past them.
+    within = paper[beyond - 6 : last + 3]
+    slack = 3 + 2.5 * max(0, np.median(np.abs(within[3:] - within[:-3])) - 2)
+    is_level = -_DARKER * beside - slack <= margin.min() - beside and margin.max() - beside <= _LIGHTER * beside + slack
     # Glare that hides one character fades the next, and is whiter than the rest of the field's paper.
     is_faded = own_depth < _FADED * depth[max(0, last - 2 * _UNIT) : last].max()
     is_burnt = margin.max() >= _WHITE > paper[beyond - 4 : last + 1].min() + 8

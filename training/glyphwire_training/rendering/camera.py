@@ -67,9 +67,16 @@ def on_paper(rng: Random, ink: Mask, least_ink: int = 16) -> Grey:
     return cv2.bitwise_not(image) if rng.random() < 0.04 else image
 
 
-def bleed(rng: Random, ink: Mask) -> Grey:
+def starve(rng: Random, ink: Mask) -> Mask:
+    """Thermal print that has faded into crumbs, strokes across the paper's run first."""
+    soft = cv2.blur(ink, (rng.randint(1, 3), rng.randint(2, 4)))
+    crumbs = cv2.multiply(soft, smooth_noise(rng, ink.shape, rng.uniform(1.5, 4)), scale=2 / max(1, int(soft.max())))
+    return cv2.addWeighted(crumbs, 3, crumbs, 0, -3 * rng.uniform(50, 125))
+
+
+def bleed(rng: Random, ink: Mask, most_blur: float = 2) -> Grey:
     """Blurred print forced to black and white, as document scanners deliver it: clogged or broken."""
-    soft = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.7, 2))
+    soft = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.7, most_blur))
     soft = cv2.convertScaleAbs(soft, alpha=255 / max(1, int(soft.max())))
     gain = rng.uniform(0.05, 0.5)
     rough = cv2.addWeighted(soft, 1, smooth_noise(rng, ink.shape, rng.choice([1, 2, 4, 30])), gain, -gain * NOISE_MEAN)

@@ -9,17 +9,18 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.models.alphabet import SAME_UPSIDE_DOWN, UNKNOWN
 from glyphwire_training.rendering import texts
-from glyphwire_training.rendering.camera import bend, loose_crop, on_paper, photograph
+from glyphwire_training.rendering.camera import bend, bleed, guilloche, loose_crop, on_paper, photograph, starve
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.fonts import Face, Glyph, pick_face
-from glyphwire_training.rendering.typeset import Print, add_surroundings, scaled, typeset, wear
+from glyphwire_training.rendering.signs import sign
+from glyphwire_training.rendering.typeset import Print, add_surroundings, compose, scaled, typeset, wear
 from glyphwire_training.samples import Sample
 
 ALPHABET = "".join(map(chr, range(32, 127))) + "£€¥¢" + UNKNOWN
-_GROUPS = {"sans": 30, "serif": 20, "mono": 22, "pixel": 16, "display": 6, "ocr-a": 2, "ocr-b": 4}
-_TYPOGRAPHIC = str.maketrans("“”‘’—–", "\"\"''--")
+_GROUPS = {"sans": 30, "serif": 15, "mono": 24, "pixel": 22, "display": 4, "ocr-a": 2, "ocr-b": 4}
+_TYPOGRAPHIC = str.maketrans("“”‘’—–", "\"\"''--") | str.maketrans({"ﬁ": "fi", "ﬂ": "fl"})
 _CENTS = re.compile(r"([$£€]?\d{1,4})[.,](\d\d)")
 
 
@@ -90,37 +91,49 @@ def _box_last(rng: Random, printed: Print) -> None:
     )
 
 
-def _sign(rng: Random) -> Sample:
-    """One word on a sign or a package: any face, bent, seen from aside, with an outline or a shadow."""
-    face, word = pick_face(rng, rng.choice(["sans", "sans", "serif", "display"])), texts.word(rng)
-    text, glyphs = glyphs_of(face, rng.choice([word.upper(), word.upper(), word.title(), word, texts.code(rng)[:8]]))
+def _shows_its_way_up(face: Face, text: str) -> bool:
+    one = face.glyph("1")
+    has_flag = one is not None and one.ink.shape[1] > 0.3 * face.cap_height
+    return bool(set(text) - SAME_UPSIDE_DOWN) or ("1" in text and has_flag)
+
+
+def _in_small_capitals(rng: Random, text: str, glyphs: list[Glyph]) -> list[Glyph]:
+    """Capitals that do not begin a word are set smaller."""
+    scale, follows = rng.uniform(0.68, 0.85), zip(" " + text, text, glyphs, strict=False)
+    return [scaled(glyph, scale) if before.isalpha() and each.isupper() else glyph for before, each, glyph in follows]
+
+
+def _render_sign(rng: Random) -> Sample:
+    face = pick_face(rng, rng.choices(["sans", "serif", "display", "script", "mono"], [40, 27, 22, 8, 3])[0])
+    word = texts.word(rng) if rng.random() < 0.4 else texts.rare_word(rng)
+    other = rng.choice([texts.code(rng)[:8], texts.digits(rng, rng.randint(1, 4)), texts.amount(rng), word + "!"])
+    text, glyphs = glyphs_of(face, rng.choices([word.upper(), word.title(), word, other], [45, 23, 14, 18])[0])
     if not text.strip():
-        return _sign(rng)
-    printed = add_surroundings(rng, typeset(rng, face, glyphs))
-    ink = cv2.dilate(printed.ink, np.ones((rng.randint(1, 3), rng.randint(1, 4)), np.uint8))
-    if (style := rng.random()) < 0.1:
-        ink = cv2.morphologyEx(
-            cv2.dilate(ink, np.ones((3, 3), np.uint8)), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)
-        )
-    elif style < 0.3:
-        shadow = np.roll(ink, (rng.randint(0, 3), rng.randint(-3, 3)), (0, 1))
-        ink = cv2.max(
-            ink, cv2.convertScaleAbs(shadow, alpha=-rng.uniform(0.1, 0.35), beta=90) if style < 0.2 else shadow // 2
-        )
-    crop = bend(
-        rng,
-        loose_crop(rng, ink, printed.box, (0.02, rng.choice([0.15, 0.3, 0.45])), distort=1.3),
-        rng.choice([1, 2, 5]),
-    )
-    crop = on_paper(rng, crop)
-    return Sample(photograph(rng, cv2.bitwise_not(crop) if rng.random() < 0.4 else crop), label(text))
+        return _render_sign(rng)
+    glyphs = _in_small_capitals(rng, text, glyphs) if rng.random() < 0.12 else glyphs
+    return Sample(photograph(rng, sign(rng, glyphs)), label(text))
+
+
+def _render_book_line(rng: Random) -> Sample:
+    """Tightly set prose with ligatures, mostly as a document scanner delivers it."""
+    face, words = pick_face(rng, rng.choice(["serif", "serif", "serif", "sans"])), texts.prose(rng)
+    small_capitals = rng.random() < 0.08
+    if face.has_lower_case and face.glyph("ﬁ") and face.glyph("ﬂ") and not small_capitals:
+        words = words.replace("fi", "ﬁ").replace("fl", "ﬂ")
+    text, glyphs = glyphs_of(face, words.upper() if small_capitals else words)
+    if not text.strip():
+        return _render_book_line(rng)
+    glyphs = _in_small_capitals(rng, text, glyphs) if small_capitals else glyphs
+    printed = add_surroundings(rng, compose(glyphs, face.cap_height, rng.uniform(-2.2, 0.5)))
+    ink = loose_crop(rng, printed.ink, printed.box, (0, 0.25), distort=0.6)
+    return Sample(bleed(rng, ink, 1.3) if rng.random() < 0.6 else photograph(rng, on_paper(rng, ink)), label(text))
 
 
 def render_text_line(rng: Random) -> Sample:
     if rng.random() < 0.1:
         return Sample(photograph(rng, clutter(rng)), "")
-    if rng.random() < 0.09:
-        return _sign(rng)
+    if (kind := rng.random()) < 0.33:
+        return _render_sign(rng) if kind < 0.26 else _render_book_line(rng)
     face, roll = any_face(rng), rng.random()
     shelf_price = roll < 0.05 and not face.is_pixel
     wanted = f"{rng.choice(['', '', '$', '£', '€'])}{int(10 ** rng.uniform(-0.3, 3))}.{texts.digits(rng, 2)}"
@@ -137,10 +150,12 @@ def render_text_line(rng: Random) -> Sample:
     elif 0.1 < roll < 0.3 and text[-2:-1] == " " and text[-1].isdigit():
         _box_last(rng, printed)
     printed = add_surroundings(rng, wear(rng, printed))
-    crop = loose_crop(rng, printed.ink, printed.box, (-0.02, rng.choice([0.15, 0.25, 0.4])), distort=1)
-    # Short strings can be valid either way up, so only longer ones teach that upside down is unreadable.
-    if 0.5 < roll < 0.525 and len(set(text) - set("0O689SNZHIXxzsonudpbq1l -/")) > 2:
+    crop = loose_crop(rng, printed.ink, printed.box, (-0.02, rng.choice([0.15, 0.15, 0.25, 0.25, 0.4, 0.55])), 1)
+    # Upside down is unreadable, unless the print is just as valid that way up.
+    if 0.5 < roll < 0.56 and len(text) > 1 and _shows_its_way_up(face, text):
         crop, text = cv2.rotate(crop, cv2.ROTATE_180), re.sub(r"\S", UNKNOWN, text[::-1])
+    if (surface := rng.random()) < 0.14:
+        crop = bend(rng, crop, 4) if surface < 0.05 else guilloche(rng, crop) if surface < 0.09 else starve(rng, crop)
     return Sample(photograph(rng, on_paper(rng, crop)), label(text))
 
 

@@ -61,6 +61,10 @@ def digits(rng: Random, count: int) -> str:
 def word(rng: Random) -> str:
     if rng.random() < 0.4:
         return rng.choice(_COMMON_WORDS)
+    return rare_word(rng)
+
+
+def rare_word(rng: Random) -> str:
     chosen = min(rng.choices(_dictionary(), k=2), key=len)
     if rng.random() < 0.02:
         place = rng.randrange(len(chosen))
@@ -127,12 +131,16 @@ def prose(rng: Random) -> str:
         '"{}"',
         "{}’s",
         "{}'s",
+        "{}n’t",
+        "{},”",
+        "{}.”",
+        "“{}",
         "{}-",
         "[{}]",
         "{} —",
         "‘{}’",
     ]
-    weights = [130, 14, 10, 2, 2, 1, 1, 3, 2, 1, 2, 1, 3, 1, 1, 1]
+    weights = [130, 14, 10, 2, 2, 1, 1, 3, 2, 1, 2, 1, 2, 1, 1, 2, 3, 1, 1, 1]
     words = [word(rng) if rng.random() < 0.93 else digits(rng, rng.randint(1, 4)) for _ in range(rng.randint(1, 6))]
     words = [each.capitalize() if rng.random() < 0.15 else each for each in words]
     return " ".join(rng.choices(shapes, weights)[0].format(each) for each in words)

@@ -8,7 +8,7 @@ import numpy as np
 
 from glyphwire.arrays import Mask
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, Face, Glyph
-from glyphwire_training.rendering.noise import smooth_noise
+from glyphwire_training.rendering.noise import NOISE_DEVIATION, NOISE_MEAN, smooth_noise, white_noise
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,9 @@ def typeset(rng: Random, face: Face, glyphs: list[Glyph]) -> Print:
 
 def _enlarge_dots(rng: Random, printed: Print, cap_height: int) -> Print:
     scale = max(2, round(CAP_HEIGHT / cap_height))
-    if cap_height <= 11 and rng.random() < 0.6:
+    if cap_height <= 9 and rng.random() < 0.4:
+        ink = _sprayed(rng, printed.ink, scale := scale + 1)
+    elif cap_height <= 11 and rng.random() < 0.6:
         ink = np.zeros((printed.ink.shape[0] * scale, printed.ink.shape[1] * scale), np.uint8)
         ink[scale // 2 :: scale, scale // 2 :: scale] = printed.ink
         across, down = (rng.randint(max(2, scale - 1), scale + extra) for extra in (2, 0))
@@ -69,6 +71,16 @@ def _enlarge_dots(rng: Random, printed: Print, cap_height: int) -> Print:
         ink = cv2.resize(printed.ink, None, fx=scale, fy=scale, interpolation=blend)
     left, top, right, bottom = (scale * side for side in printed.box)
     return Print(ink, (left, top, right, bottom), [(scale * a, scale * b) for a, b in printed.spans])
+
+
+def _sprayed(rng: Random, dots: Mask, pitch: int) -> Mask:
+    """An inkjet date: drops that stand apart, each a little off its place."""
+    rows, columns = np.nonzero(dots)
+    astray = (white_noise(rng, (2, len(rows))) - np.float32(NOISE_MEAN)) * rng.uniform(0, 0.5) / NOISE_DEVIATION
+    ink = np.zeros((len(dots) * pitch, dots.shape[1] * pitch), np.uint8)
+    ink[tuple(((np.stack([rows, columns]) + 0.5) * pitch + astray).astype(int))] = 255
+    drop = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (rng.randint(max(2, pitch // 2), pitch),) * 2)
+    return cv2.GaussianBlur(cv2.dilate(ink, drop), (3, 3), 0)
 
 
 def wear(rng: Random, printed: Print) -> Print:

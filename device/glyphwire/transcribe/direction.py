@@ -1,0 +1,130 @@
+"""Works out which way the print in a mask runs and which way is up, by what the model can read of it."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from glyphwire.arrays import Floats, Grey
+from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.models.runtime import Model
+from glyphwire.transcribe.sighting import Sighting
+from glyphwire.vision.blobs import Blobs, blobs_along, directions
+from glyphwire.vision.lines import FoundLine, found_line, gather_lines
+from glyphwire.vision.outlines import Outlines
+from glyphwire.vision.words import Band, chain_words
+
+_PROBES = 4
+# With more words than this, a few are read before the work of gathering them into lines is spent.
+_CROWDED, _PROBES_IN_A_CROWD = 400, 10
+_MOST_SLOPE, _SAME_DIRECTION = 0.12, math.radians(9)
+_POINT = re.compile(r"\d[.,]\d")
+_ONE_SHAPE = str.maketrans("o|li", "0111", " ")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The blobs of one mask, taken as print that runs in one direction."""
+
+    frame: Grey
+    model: Model
+    blobs: Blobs
+    is_light: bool
+
+    @cached_property
+    def _words(self) -> tuple[list[Band], Floats]:
+        return chain_words(self.blobs)
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self._words[0]) > _CROWDED
+
+    @cached_property
+    def sightings(self) -> list[Sighting]:
+        """Lines of one width follow each other, which spares the runtime laying out its buffers again."""
+        found = gather_lines(*self._words, self.blobs.angle)
+        return self._sight(sorted(found, key=lambda each: each.strip.height / each.strip.width))
+
+    @cached_property
+    def probes(self) -> list[Sighting]:
+        """The few places that are likeliest to be print."""
+        if not self.is_crowded:
+            return sorted(self.sightings, key=lambda each: -each.found.band.letters)[:_PROBES]
+        words = sorted(self._words[0], key=lambda word: -min(word.letters, 8) * min(word.height, 30))
+        return self._sight([found_line(word, self.blobs.angle) for word in words[:_PROBES_IN_A_CROWD]])
+
+    def _sight(self, found: list[FoundLine]) -> list[Sighting]:
+        return [
+            Sighting(self.frame, replace(each, is_light=True) if self.is_light else each, self.model) for each in found
+        ]
+
+
+def read_any_way(first: Attempt, outlines: Outlines, may_turn: bool, is_late: bool) -> list[Sighting]:
+    """`first` is the likeliest direction, and others are tried only if it does not read well.
+
+    A crowd of blobs, and what is left after other print was read, are mostly not print. There the probes decide.
+    """
+    best, probes = first, first.probes
+    if may_turn and not _convinces(probes):
+        # Where the evidence is level, the first direction wins.
+        to_beat = max(1, _score(probes))
+        for attempt, over, other in _other_ways(first, outlines):
+            if (score := _score(other)) > to_beat:
+                best, probes, to_beat = (
+                    replace(attempt, blobs=attempt.blobs.turned_over()) if over else attempt,
+                    other,
+                    score,
+                )
+                if _convinces(other):
+                    break
+    if (is_late or best.is_crowded) and not any(each.legibility.has_word(3) for each in probes):
+        return []
+    if may_turn and not any(map(_telling, best.sightings)):
+        for each in best.sightings:
+            each.is_reversible = _is_reversible(each)
+    return best.sightings
+
+
+def _other_ways(first: Attempt, outlines: Outlines) -> Iterator[tuple[Attempt, bool, list[Sighting]]]:
+    """Each direction, whether it is to be turned over, and its probes that way up."""
+    tried = [first.blobs.angle]
+    yield first, True, [each.turned_over() for each in first.probes]
+    for angle in directions(outlines):
+        if all(abs(math.sin(angle - each)) > _SAME_DIRECTION for each in tried):
+            tried.append(angle)
+            attempt = replace(first, blobs=blobs_along(outlines, angle))
+            yield attempt, False, attempt.probes
+            yield attempt, True, [each.turned_over() for each in attempt.probes]
+
+
+def _convinces(probes: list[Sighting]) -> bool:
+    return any(
+        each.legibility.worth >= max(3, 3 * each.legibility.doubtful)
+        and _telling(each) >= 2
+        and abs(each.found.band.slope) < _MOST_SLOPE
+        for each in probes
+    )
+
+
+def _score(probes: list[Sighting]) -> int:
+    """Letters on their sides or in pieces read as many short words, so each line's first character is free."""
+    scores = [each.legibility.worth + _telling(each) - 1 for each in probes if each.legibility.worth > 1]
+    return sum(scores) if scores else max((each.legibility.worth for each in probes), default=0)
+
+
+def _telling(sighting: Sighting) -> int:
+    """A decimal point shows the way up as well as a 7 does."""
+    if not sighting.legibility.worth:
+        return 0
+    return sighting.legibility.telling + bool(_POINT.search(sighting.text))
+
+
+def _is_reversible(sighting: Sighting) -> bool:
+    """Whether the line could pass for something else the other way up, as 66 does for 99."""
+    if not sighting.legibility.sure:
+        return False
+    over = sighting.turned_over()
+    this, that = (each.text.lower().translate(_ONE_SHAPE) for each in (sighting, over))
+    is_plausible = UNKNOWN not in that and len(that) >= len(this) and min(c.confidence for c in over.characters) > 0.3
+    return is_plausible and this != that

@@ -1,0 +1,88 @@
+"""What has been read of a frame so far. A later pass replaces what it reads better."""
+
+import math
+from itertools import compress
+
+import numpy as np
+
+from glyphwire.legibility import shortest_word
+from glyphwire.reading import Line, Rows
+from glyphwire.transcribe.sighting import Sighting
+from glyphwire.vision.layout import arrange
+from glyphwire.vision.lines import FoundLine
+from glyphwire.vision.strips import Strip
+
+_SAME_PAGE = math.cos(math.radians(30))
+# A pass that follows another has already had one chance to mistake a speck for a character.
+_SHORTEST_LATE_WORD = 2
+
+
+class Page:
+    def __init__(self) -> None:
+        self.kept: list[Sighting] = []
+        self.legible: list[Sighting] = []
+        self._places = 0
+
+    @property
+    def angle(self) -> float:
+        return max(self.legible, key=lambda each: each.legibility.worth).found.page_angle if self.legible else 0
+
+    @property
+    def is_mostly_light(self) -> bool:
+        return sum([len(each.legibility.sure) * (1 if each.found.is_light else -1) for each in self.legible]) > 0
+
+    @property
+    def lines_of_print(self) -> list[Sighting]:
+        """Also those that are too worn to read well."""
+        return self.legible + [each for each in self.kept if len(each.legibility.sure) > 3 and not each.is_misfound]
+
+    def add(self, sightings: list[Sighting]) -> None:
+        self._places += len(sightings)
+        length = max(shortest_word(self._places), _SHORTEST_LATE_WORD * bool(self.kept))
+        printed = [each for each in sightings if each.is_print]
+        if not any(each.legibility.has_word(length) for each in printed) and length:
+            return
+        self.kept = _better_of(self.kept, printed) if self.kept else printed
+        self.legible = [each for each in self.kept if each.legibility.worth > 1 and not each.is_misfound]
+
+    def rows(self) -> Rows:
+        return in_order([(each.found, each.as_line()) for each in self.kept])
+
+
+def _better_of(old: list[Sighting], new: list[Sighting]) -> list[Sighting]:
+    new = [each for each in new if each.legibility.sure and not each.is_misfound]
+    old = [each for each in old if each.legibility.worth > 1 or not each.is_misfound]
+    overlaps = _overlaps([each.strip for each in new], [each.strip for each in old])
+    # The gaps between light letters can frame them well enough to read, but seldom to their ends.
+    to_beat = overlaps @ [_merit(each) * (0.5 if each.is_misfound else 1) for each in old]
+    wins = np.array([_merit(each) for each in new]) > to_beat
+    return [*compress(old, ~overlaps[wins].any(axis=0)), *compress(new, wins)]
+
+
+def _merit(sighting: Sighting) -> float:
+    return max(0.1, len(sighting.legibility.sure) - sighting.legibility.doubtful / 4)
+
+
+def in_order(read: list[tuple[FoundLine, Line]]) -> Rows:
+    """Print that runs in another direction follows the main print."""
+    rows: Rows = []
+    while read:
+        angle = max(read, key=lambda pair: len(pair[1].text))[0].page_angle
+        along = [(found, line) for found, line in read if math.cos(found.page_angle - angle) > _SAME_PAGE]
+        read = [(found, line) for found, line in read if math.cos(found.page_angle - angle) <= _SAME_PAGE]
+        order = arrange([found.band_on(angle) for found, _ in along], [line.text for _, line in along])
+        rows += [[along[number][1] for number in row] for row in order]
+    return rows
+
+
+def _overlaps(these: list[Strip], those: list[Strip]) -> np.ndarray:
+    """(these, those): whether the middle of either lies in the other."""
+
+    def holds(outer: list[Strip], inner: list[Strip]) -> np.ndarray:
+        x, y, width, height, angle = (
+            np.array([[s.x, s.y, s.width, s.height, s.angle] for s in outer]).reshape(-1, 5).T[:, :, None]
+        )
+        offset = (np.array([complex(each.x, each.y) for each in inner]) - x - 1j * y) * np.exp(-1j * angle)
+        return np.asarray((np.abs(offset.real) < width / 2) & (np.abs(offset.imag) < 0.45 * height))
+
+    return np.asarray(holds(these, those) | holds(those, these).T)

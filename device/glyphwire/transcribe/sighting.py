@@ -1,0 +1,98 @@
+"""A place where a line was found. It is cut out and read only when something asks."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import cv2
+
+from glyphwire.arrays import Grey
+from glyphwire.legibility import Legibility, is_a_thing, is_print
+from glyphwire.models.ctc import Character, decode
+from glyphwire.models.runtime import Model
+from glyphwire.reading import Line
+from glyphwire.vision.ink import has_light_letters, is_light_on_dark
+from glyphwire.vision.lines import MARGIN_BESIDE, FoundLine
+from glyphwire.vision.strips import straighten
+
+_LARGE, _BEYOND_DOUBT, _WIDER = 60, 0.97, 1.4
+
+
+class Sighting:
+    def __init__(self, frame: Grey, found: FoundLine, model: Model) -> None:
+        self._frame, self.found, self.strip, self._model = frame, found, found.strip, model
+        self.is_reversible = False
+
+    def turned_over(self) -> "Sighting":
+        strip = replace(self.strip, angle=self.strip.angle + math.pi)
+        return Sighting(self._frame, replace(self.found, strip=strip), self._model)
+
+    @cached_property
+    def crop(self) -> Grey:
+        return straighten(self._frame, self.strip, self._model.height)
+
+    @cached_property
+    def characters(self) -> list[Character]:
+        characters = self._read(self.crop)
+        return self._with_second_look(characters) if self.strip.height > _LARGE and len(characters) < 12 else characters
+
+    @cached_property
+    def legibility(self) -> Legibility:
+        return Legibility.of(self.characters, self._model.thresholds.text)
+
+    @property
+    def text(self) -> str:
+        return "".join([each.text for each in self.characters])
+
+    @property
+    def is_print(self) -> bool:
+        characters = self.characters
+        return is_print(characters, self.legibility, self.crop) and not is_a_thing(characters, self.strip, self._frame)
+
+    @cached_property
+    def levels(self) -> tuple[float, float]:
+        """The crop's darkest and lightest."""
+        return cv2.minMaxLoc(self.crop)[:2]
+
+    @cached_property
+    def is_misfound(self) -> bool:
+        """Whether what was taken for its ink is really the ground between its letters."""
+        return is_light_on_dark(self.crop, *self.levels) != self.found.is_light
+
+    @property
+    def hints_at_light_print(self) -> bool:
+        if self.legibility.has_word(2):
+            return self.is_misfound
+        return has_light_letters(self.crop, *self.levels)
+
+    def as_line(self) -> Line:
+        """Where ink runs into the frame's edge, or on past the end of the line, something may be missing."""
+        before, after = ([Character("", 0, end)] * self._is_cut(2 * end - 1) for end in (0, 1))
+        return Line.of(before + self.characters + after, self.strip, self.is_reversible)
+
+    def _read(self, crop: Grey) -> list[Character]:
+        return decode(self._model.probabilities(crop), self._model.alphabet)
+
+    def _with_second_look(self, characters: list[Character]) -> list[Character]:
+        """Small digits in a large line, such as raised cents, get few pixels. A wider view must not contradict them."""
+        if all(each.confidence > _BEYOND_DOUBT for each in characters):
+            return characters
+        again = self._read(cv2.resize(self.crop, None, fx=_WIDER, fy=1))
+        first, second = ([each.text for each in line if each.text.isdigit()] for line in (characters, again))
+        if first == second:
+            return characters
+        return [
+            each._replace(confidence=each.confidence / 2) if each.text and each.confidence <= _BEYOND_DOUBT else each
+            for each in characters
+        ]
+
+    def _is_cut(self, side: int) -> bool:
+        strip, (height, width), quarter = self.strip, self._frame.shape, len(self.crop) // 4
+        column, middle = self.crop[:, 0 if side < 0 else -1].tolist(), sum(self.levels)
+        if self.found.is_light:
+            column, middle = [255 - each for each in column], 510 - middle
+        # A rule or the sheet's edge is dark from top to bottom, and a letter is not.
+        if 2 * min(column[quarter:-quarter]) < middle < 2 * min(column[0], column[-1]):
+            return True
+        x, y = strip.point(side * (strip.width / 2 - MARGIN_BESIDE * strip.height * 0.8 + 1), 0)
+        return not (0 < x < width - 1 and 0 < y < height - 1)
