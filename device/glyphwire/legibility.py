@@ -11,6 +11,7 @@ from glyphwire.vision.strips import Strip
 
 # What a speck could pass for.
 _SPECKS = frozenset([*" .,:;'`-_|~", "", UNKNOWN])
+_ONE_SHAPE = str.maketrans("o|li", "0111", " ")
 _FEW_PLACES, _HUGE = 8, 380
 
 
@@ -54,10 +55,15 @@ def is_print(characters: list[Character], legibility: Legibility, crop: Grey) ->
         return True
     if not any(each.text or each.confidence < 0.5 for each in characters):
         return False
-    edge, sure = max(2, len(crop) // 8), len(legibility.sure)
-    darkest, lightest, _, _ = cv2.minMaxLoc(crop)
-    roughness = sum(cv2.meanStdDev(end)[1].item() for end in (crop[:, :edge], crop[:, -edge:])) / 2
-    return roughness < (lightest - darkest) * (0.16 if sure > 1 else 0.1 if sure else 0.06)
+    sure = len(legibility.sure)
+    return roughness(crop) < (0.16 if sure > 1 else 0.1 if sure else 0.06)
+
+
+def roughness(crop: Grey) -> float:
+    """Of the paper at a crop's two ends, as a share of its contrast."""
+    edge, (darkest, lightest, _, _) = max(2, len(crop) // 8), cv2.minMaxLoc(crop)
+    spread = cv2.meanStdDev(crop[:, :edge])[1].item() + cv2.meanStdDev(crop[:, -edge:])[1].item()
+    return spread / 2 / max(1, lightest - darkest)
 
 
 def is_a_thing(characters: list[Character], strip: Strip, frame: Grey) -> bool:
@@ -65,3 +71,10 @@ def is_a_thing(characters: list[Character], strip: Strip, frame: Grey) -> bool:
     if len(characters) > 8 or sum(bool(each.text) for each in characters) != 1:
         return False
     return strip.height > _HUGE or not all(0 <= y < len(frame) for _, y in strip.corners())
+
+
+def reads_otherwise(characters: list[Character], turned_over: list[Character]) -> bool:
+    """Whether a line could pass for something else the other way up, as 66 does for 99."""
+    this, that = ("".join(c.text for c in each).lower().translate(_ONE_SHAPE) for each in (characters, turned_over))
+    is_plausible = UNKNOWN not in that and len(that) >= len(this) and all(c.confidence > 0.3 for c in turned_over)
+    return is_plausible and this != that

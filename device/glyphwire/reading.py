@@ -40,7 +40,7 @@ class Line:
     @property
     def confidence(self) -> float:
         """That of its weakest character."""
-        return min((each.confidence for each in self.characters), default=0)
+        return min([confidence for _, confidence, _, _ in self.characters], default=0)
 
     @property
     def box(self) -> tuple[int, int, int, int]:

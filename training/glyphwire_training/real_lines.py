@@ -42,8 +42,8 @@ class RealLine:
         if rng.random() < 0.15:
             thicken_or_thin = rng.choice([cv2.erode, cv2.dilate])
             crop = cv2.addWeighted(thicken_or_thin(crop, np.ones((2, 2), np.uint8)), 0.6, crop, 0.4, 0)
-        elif rng.random() < 0.15:
-            crop = on_paper(rng, starve(rng, ink_of(crop)))
+        elif rng.random() < 0.1:
+            return Sample(on_paper(rng, starve(rng, ink_of(crop)), copied=0), box.text, self.caseless)
         return Sample(photograph(rng, crop, 17) if rng.random() < 0.6 else crop, box.text, self.caseless)
 
 

@@ -1,8 +1,8 @@
 """Best-path CTC decoding, with a confidence, a position and the rivals of each character."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from glyphwire.arrays import Floats
 from glyphwire.models.alphabet import BLANK
@@ -12,6 +12,7 @@ _CERTAIN = 0.99
 _LEAST_RIVAL = 0.01
 
 Rivals = tuple[tuple[str, float], ...]
+NO_RIVALS: Rivals = ()
 
 
 class Character(NamedTuple):
@@ -21,23 +22,32 @@ class Character(NamedTuple):
     rivals: Rivals = ()  # what else may stand here, with probabilities; "" is nothing at all
 
 
+# Several times as fast as the constructor, which counts on a page.
+_character: Callable[[tuple[str, float, float, Rivals]], Character] = partial(tuple.__new__, Character)
+
+
 def decode(probabilities: Floats, alphabet: str) -> list[Character]:
     """`probabilities` is (steps, classes). Spaces at either end are dropped."""
     path, steps = probabilities.argmax(axis=1), len(probabilities)
-    best = probabilities[np.arange(steps), path]
-    telling = ((path != BLANK) | (best <= _CERTAIN)).nonzero()[0].tolist()
-    padded, owns = [BLANK, *path.tolist(), BLANK], best.tolist()
+    telling = (probabilities[:, BLANK] <= _CERTAIN).nonzero()[0].tolist()
+    padded = [BLANK, *path.tolist(), BLANK]
     space, at = alphabet.find(" ") + 1, probabilities.item
     characters: list[Character] = []
     start, presence, confidence = 0, 0.0, 1.0
-    rivals: Rivals = ()
+    rivals = NO_RIVALS
     for step in telling:
-        before, label, after = padded[step : step + 3]
-        own = owns[step]
+        before, label, after = padded[step], padded[step + 1], padded[step + 2]
+        own = at(step, label)
         if own > _CERTAIN and before != label != after:
-            characters.append(Character(alphabet[label - 1], own, (step + 0.5) / steps, ()))
+            characters.append(_character((alphabet[label - 1], own, (step + 0.5) / steps, ())))
             continue
-        agreeing, others = (own, ()) if own > _CERTAIN else _weigh(probabilities[step], before, label, after, alphabet)
+        agreeing, others = own, NO_RIVALS
+        if own <= _CERTAIN:
+            # Mostly, what this step lacks is just the edge of its character or of the one beside it.
+            if before != after or before == BLANK:
+                agreeing += at(step, BLANK if label else before or after) if label or before or after else 0
+            if agreeing <= _CERTAIN:
+                agreeing, others = _weigh(probabilities[step], before, label, after, alphabet)
         if label == BLANK:
             if others or agreeing < 0.97:
                 characters.append(Character("", agreeing, (step + 0.5) / steps, others))
@@ -54,7 +64,7 @@ def decode(probabilities: Floats, alphabet: str) -> list[Character]:
             if presence < confidence - _LEAST_RIVAL:
                 rivals += (("", confidence - presence),)
                 confidence = confidence if label == space else presence
-            characters.append(Character(alphabet[label - 1], confidence, (start + step + 1) / (2 * steps), rivals))
+            characters.append(_character((alphabet[label - 1], confidence, (start + step + 1) / (2 * steps), rivals)))
     has_bare_ends = characters and not (characters[0].text.strip() and characters[-1].text.strip())
     return _trimmed(characters) if has_bare_ends else characters
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import cv2
 import numpy as np
 
 from glyphwire.arrays import Floats, Grey, Int8
@@ -71,7 +72,9 @@ class Model(ABC):
 class LineModel(Model):
     def __init__(self, bundle: Bundle) -> None:
         super().__init__(bundle)
-        self._scale = np.float32(self.graph.output_scale)
+        # Export keeps logits within 80 of zero, so float32 holds their exponentials without a shift.
+        self._odds = np.exp(np.arange(256, dtype=np.uint8).view(np.int8) * np.float32(self.graph.output_scale))
+        self._ones = np.ones((len(self.alphabet) + 1, 1), np.float32)
         with self.proving():
             if self.probabilities(np.zeros((self.height, 32), np.uint8)).shape[1] != len(self.alphabet) + 1:
                 raise ValueError("it does not fit the manifest's alphabet")
@@ -79,9 +82,8 @@ class LineModel(Model):
     def probabilities(self, crop: Grey) -> Floats:
         width = min(natural_width(crop, self.height), MAX_LINE_WIDTH)
         logits = self.graph.run(line_input(crop, width, self.height)[None, :, :, None])[0, 0]
-        # Export keeps logits within 80 of zero, so float32 holds their exponentials without a shift.
-        odds = np.exp(logits * self._scale)
-        odds /= np.add.reduce(odds, 1, keepdims=True)
+        odds = cv2.LUT(logits.view(np.uint8), self._odds)
+        odds /= odds @ self._ones
         return odds
 
 

@@ -7,20 +7,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from glyphwire.arrays import Floats, Grey
-from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.legibility import reads_otherwise
 from glyphwire.models.runtime import Model
 from glyphwire.transcribe.sighting import Sighting
 from glyphwire.vision.blobs import Blobs, blobs_along, directions
-from glyphwire.vision.lines import FoundLine, found_line, gather_lines
+from glyphwire.vision.lines import CROWDED, FoundLine, found_line, gather_lines
 from glyphwire.vision.outlines import Outlines
 from glyphwire.vision.words import Band, chain_words
 
 _PROBES = 4
-# With more words than this, a few are read before the work of gathering them into lines is spent.
-_CROWDED, _PROBES_IN_A_CROWD = 400, 10
+# In a crowd, a few words are read before the work of gathering all into lines is spent.
+_PROBES_IN_A_CROWD = 10
 _MOST_SLOPE, _SAME_DIRECTION = 0.12, math.radians(9)
 _POINT = re.compile(r"\d[.,]\d")
-_ONE_SHAPE = str.maketrans("o|li", "0111", " ")
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Attempt:
 
     @property
     def is_crowded(self) -> bool:
-        return len(self._words[0]) > _CROWDED
+        return len(self._words[0]) > CROWDED
 
     @cached_property
     def sightings(self) -> list[Sighting]:
@@ -82,7 +81,9 @@ def read_any_way(first: Attempt, outlines: Outlines, may_turn: bool, is_late: bo
         return []
     if may_turn and not any(map(_telling, best.sightings)):
         for each in best.sightings:
-            each.is_reversible = _is_reversible(each)
+            each.is_reversible = bool(each.legibility.sure) and reads_otherwise(
+                each.characters, each.turned_over().characters
+            )
     return best.sightings
 
 
@@ -118,13 +119,3 @@ def _telling(sighting: Sighting) -> int:
     if not sighting.legibility.worth:
         return 0
     return sighting.legibility.telling + bool(_POINT.search(sighting.text))
-
-
-def _is_reversible(sighting: Sighting) -> bool:
-    """Whether the line could pass for something else the other way up, as 66 does for 99."""
-    if not sighting.legibility.sure:
-        return False
-    over = sighting.turned_over()
-    this, that = (each.text.lower().translate(_ONE_SHAPE) for each in (sighting, over))
-    is_plausible = UNKNOWN not in that and len(that) >= len(this) and min(c.confidence for c in over.characters) > 0.3
-    return is_plausible and this != that

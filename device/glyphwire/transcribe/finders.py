@@ -12,18 +12,17 @@ from glyphwire.reading import Line, Rows
 from glyphwire.transcribe.forms import BoxRow, read_box_row, read_boxes
 from glyphwire.transcribe.job import Job
 from glyphwire.transcribe.lines import read_lines
-from glyphwire.transcribe.places import read_places
+from glyphwire.transcribe.places import read_bars, read_displays
 from glyphwire.transcribe.scenes import read_edge_boxes
 from glyphwire.vision import boxes
-from glyphwire.vision.bars import find_digit_rows
-from glyphwire.vision.displays import find_displays, is_whole_display
+from glyphwire.vision.displays import is_whole_display
 from glyphwire.vision.margins import has_margins
 from glyphwire.vision.strips import Strip
 
 TRANSCRIBERS: dict[str, Callable[[Grey, Job], Rows]] = {
     "lines": read_lines,
-    "bars": partial(read_places, find_digit_rows),
-    "display": partial(read_places, find_displays),
+    "bars": read_bars,
+    "display": read_displays,
     "boxes": read_boxes,
     **{operator: partial(read_edge_boxes, operator) for operator in ("canny", "sobel", "prewitt")},
     "none": lambda frame, job: [],

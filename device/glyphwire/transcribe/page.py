@@ -2,19 +2,22 @@
 
 import math
 from itertools import compress
+from statistics import median_low
 
 import numpy as np
 
-from glyphwire.legibility import shortest_word
+from glyphwire.legibility import roughness, shortest_word
+from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.reading import Line, Rows
 from glyphwire.transcribe.sighting import Sighting
 from glyphwire.vision.layout import arrange
 from glyphwire.vision.lines import FoundLine
-from glyphwire.vision.strips import Strip
+from glyphwire.vision.strips import Strip, holding
 
 _SAME_PAGE = math.cos(math.radians(30))
 # A pass that follows another has already had one chance to mistake a speck for a character.
 _SHORTEST_LATE_WORD = 2
+_CLEAN = 0.12
 
 
 class Page:
@@ -26,6 +29,17 @@ class Page:
     @property
     def angle(self) -> float:
         return max(self.legible, key=lambda each: each.legibility.worth).found.page_angle if self.legible else 0
+
+    @property
+    def letters(self) -> int:
+        return sum([len(each.legibility.sure) for each in self.legible])
+
+    def unread_letters(self, seen: list[Sighting]) -> float:
+        """About how many there are. A texture is fainter than print, and a level row of bars counts as little."""
+        least = 0.6 * median_low([each.contrast for each in self.legible])
+        unread = [each for each in seen if len(each.legibility.sure) < 3 and each.contrast > least]
+        unread = [each for each in unread if roughness(each.crop) < _CLEAN and not each.is_misfound]
+        return sum([max(min(2, each.found.band.letters), each.text.count(UNKNOWN)) for each in unread])
 
     @property
     def is_mostly_light(self) -> bool:
@@ -77,12 +91,5 @@ def in_order(read: list[tuple[FoundLine, Line]]) -> Rows:
 
 def _overlaps(these: list[Strip], those: list[Strip]) -> np.ndarray:
     """(these, those): whether the middle of either lies in the other."""
-
-    def holds(outer: list[Strip], inner: list[Strip]) -> np.ndarray:
-        x, y, width, height, angle = (
-            np.array([[s.x, s.y, s.width, s.height, s.angle] for s in outer]).reshape(-1, 5).T[:, :, None]
-        )
-        offset = (np.array([complex(each.x, each.y) for each in inner]) - x - 1j * y) * np.exp(-1j * angle)
-        return np.asarray((np.abs(offset.real) < width / 2) & (np.abs(offset.imag) < 0.45 * height))
-
-    return np.asarray(holds(these, those) | holds(those, these).T)
+    here, there = (np.array([[each.x, each.y] for each in side]).reshape(-1, 2).T for side in (these, those))
+    return np.asarray(holding(these, *there) | holding(those, *here).T)

@@ -1,6 +1,5 @@
 """A place where a line was found. It is cut out and read only when something asks."""
 
-import math
 from dataclasses import replace
 from functools import cached_property
 
@@ -24,8 +23,7 @@ class Sighting:
         self.is_reversible = False
 
     def turned_over(self) -> "Sighting":
-        strip = replace(self.strip, angle=self.strip.angle + math.pi)
-        return Sighting(self._frame, replace(self.found, strip=strip), self._model)
+        return Sighting(self._frame, replace(self.found, strip=self.strip.turned_over()), self._model)
 
     @cached_property
     def crop(self) -> Grey:
@@ -53,6 +51,10 @@ class Sighting:
     def levels(self) -> tuple[float, float]:
         """The crop's darkest and lightest."""
         return cv2.minMaxLoc(self.crop)[:2]
+
+    @property
+    def contrast(self) -> float:
+        return self.levels[1] - self.levels[0]
 
     @cached_property
     def is_misfound(self) -> bool:

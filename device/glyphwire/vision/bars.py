@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from glyphwire.arrays import Grey, Ints
-from glyphwire.vision.strips import Strip, sample
+from glyphwire.vision.strips import Strip, sample, shrunk
 
 _MOST_BLOCKS = 3
 _LEAST_WIDTH = 60  # pixels; narrower bars have digits too small to read
@@ -21,17 +21,16 @@ _BESIDE = 0.16
 
 def find_digit_rows(frame: Grey) -> list[Iterator[Strip]]:
     """For each block of bars, framings of its digits, the likeliest first."""
-    shrink = math.ceil(max(frame.shape) / _WORKING_SIDE)
-    if min(frame.shape) < 32 * shrink:
+    small, shrink = shrunk(frame, _WORKING_SIDE)
+    if min(small.shape) < 32:
         return []
-    small = cv2.resize(frame, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA) if shrink > 1 else frame
     return [_framings(small, block, shrink) for block in _blocks(small)]
 
 
 def _framings(frame: Grey, block: Strip, shrink: int) -> Iterator[Strip]:
     for turn, framings in ((0, _FRAMINGS), (math.pi, _FRAMINGS[:2])):
         if foot := _foot(frame, replace(block, angle=block.angle + turn)):
-            yield from (_framing(foot, above, below, shrink) for above, below in framings)
+            yield from (_framing(foot, above, below).enlarged(shrink) for above, below in framings)
 
 
 def _blocks(frame: Grey) -> list[Strip]:
@@ -101,7 +100,6 @@ def _where_bars_end(detail: Ints) -> Ints:
     return np.asarray((likeness < 0.5).argmax(axis=0) + lag)
 
 
-def _framing(foot: Strip, above: float, below: float, shrink: int) -> Strip:
+def _framing(foot: Strip, above: float, below: float) -> Strip:
     x, y = foot.point(0, (below - above) * foot.width / 2)
-    width = foot.width * shrink
-    return Strip(x * shrink, y * shrink, width * (1 + 2 * _BESIDE), width * (above + below), foot.angle)
+    return Strip(x, y, foot.width * (1 + 2 * _BESIDE), foot.width * (above + below), foot.angle)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Floats, Ints, Mask
+from glyphwire.arrays import Floats, Ints, Mask, middle_of
 from glyphwire.vision.outlines import Outlines, find_outlines
 
 # A blob lower than this is a point, a dash or a speck.
@@ -50,13 +50,13 @@ def directions(outlines: Outlines) -> list[float]:
     """
     left, top, right, bottom = outlines.upright
     size = np.maximum(right - left, bottom - top)
-    letters = size > max(LEAST_LETTER_HEIGHT, 0.5 * math.sqrt(np.median(size) * size.mean()))
+    letters = size > max(LEAST_LETTER_HEIGHT, 0.5 * _typical(size))
     if not letters.any():
         return []
-    typical = float(np.median(size[letters]))
+    typical = middle_of(size[letters])
     letters &= size < 12 * typical
     # Perspective and curves spoil an alignment across the frame, so only one part of it votes.
-    distance = np.hypot(left - np.median(left[letters]), top - np.median(top[letters]))
+    distance = np.hypot(left - middle_of(left[letters]), top - middle_of(top[letters]))
     voters = outlines.only(letters & (distance <= np.sort(distance[letters])[:_MOST_VOTERS][-1]))
     step = 1 + len(voters.x) // _MOST_CORNERS
     x, y = ((each[::step] - each.mean()) * np.float32(8 / typical) for each in (voters.x, voters.y))
@@ -66,6 +66,11 @@ def directions(outlines: Outlines) -> list[float]:
     best = float(_ALL_ROUND[sharpness.argmax()])
     sharpness[np.abs(np.sin(2 * (_ALL_ROUND - best))) < 0.6] = 0
     return [best, best - math.pi / 2, float(_ALL_ROUND[sharpness.argmax()])]
+
+
+def _typical(sizes: Floats) -> float:
+    """Between the median and the mean, so that neither specks nor one frame decide it."""
+    return math.sqrt(middle_of(sizes) * float(sizes.sum()) / len(sizes))
 
 
 def _profiles(levels: Floats) -> Ints:
@@ -83,15 +88,16 @@ def _skew(left: Floats, top: Floats, right: Floats, bottom: Floats) -> float:
     if len(letters) < 2:
         return 0
     # Large blobs outvote specks. Outlines come row by row, so a run of them covers whole rows.
-    typical = math.sqrt(float(np.median(height[letters]) * np.mean(height[letters])))
+    typical = _typical(height[letters])
     letters = letters[height[letters] > 0.55 * typical]
     letters = letters[max(0, len(letters) - _MOST_VOTERS) // 2 :][:_MOST_VOTERS]
     unit = max(1.5, typical / 7)
-    middle, edges = (left + right)[letters] / (2 * unit), np.stack([top[letters], bottom[letters]]) / unit
+    middle, edges = (left + right)[letters] / unit, np.array([top[letters], bottom[letters]]) * (2 / unit)
+    middle -= middle.mean()
 
     def best(angles: Floats) -> float:
-        levels = edges - np.tan(angles).astype(np.float32)[:, None, None] * (middle - middle.mean())
-        counts = _profiles(2 * levels.reshape(2 * len(angles), -1)).reshape(len(angles), -1)
+        levels = edges - np.tan(angles).astype(np.float32)[:, None, None] * middle
+        counts = _profiles(levels.reshape(2 * len(angles), -1)).reshape(len(angles), -1)
         pooled = counts[:, 2:] + 2 * counts[:, 1:-1] + counts[:, :-2]
         # Where the evidence is thin, as with two digits, level wins.
         return float(angles[np.argmax((pooled * pooled).sum(axis=1) * (1 - 0.3 * np.abs(angles)))])

@@ -9,7 +9,7 @@ import numpy as np
 
 from glyphwire.arrays import Grey, Mask
 from glyphwire.vision.binarize import binarize
-from glyphwire.vision.strips import Strip, sample
+from glyphwire.vision.strips import Strip, sample, shrunk
 
 _LEAST_CELL, _MOST_CELLS = 18, 48
 _WORKING_SIDE = 1400
@@ -24,10 +24,9 @@ class _Cell(NamedTuple):
 
 def find_boxes(frame: Grey) -> list[list[Strip]]:
     """Rows from the top, each with two cells or more from the left."""
-    shrink = math.ceil(max(frame.shape) / _WORKING_SIDE)
-    if min(frame.shape) < _LEAST_CELL * shrink:
+    small, shrink = shrunk(frame, _WORKING_SIDE)
+    if min(small.shape) < _LEAST_CELL:
         return []
-    small = cv2.resize(frame, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
     ink = binarize(small)
     votes = cv2.HoughLines(
         ink, 1, np.radians(0.25), 2 * _LEAST_CELL, min_theta=np.radians(72), max_theta=np.radians(108)
@@ -42,13 +41,7 @@ def find_boxes(frame: Grey) -> list[list[Strip]]:
 
     def strip(cell: _Cell) -> Strip:
         x, y = page.point((cell.left + cell.right - width) / 2, (cell.top + cell.bottom - height) / 2)
-        return Strip(
-            (x + 0.5) * shrink - 0.5,
-            (y + 0.5) * shrink - 0.5,
-            (cell.right - cell.left) * shrink,
-            (cell.bottom - cell.top) * shrink,
-            angle,
-        )
+        return Strip(x, y, cell.right - cell.left, cell.bottom - cell.top, angle).enlarged(shrink)
 
     return [[strip(cell) for cell in row] for row in _rows(_cells(level)) if len(row) > 1]
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
+from glyphwire.arrays import Grey, Mask, middle_of
 from glyphwire.vision.binarize import binarize
 from glyphwire.vision.lines import find_lines
 from glyphwire.vision.margins import has_margins
-from glyphwire.vision.strips import Strip, sample
+from glyphwire.vision.strips import Strip, sample, shrunk
 
 _WORKING_SIDE = 420
 _MOST_PLACES = 4
@@ -25,20 +25,16 @@ class Window(Strip):
 
 def find_displays(frame: Grey) -> list[list[Strip]]:
     """For each place, its framings."""
-    shrink = math.ceil(max(frame.shape) / _WORKING_SIDE)
-    if min(frame.shape) < 8 * shrink:
+    small, shrink = shrunk(frame, _WORKING_SIDE)
+    if min(small.shape) < 8:
         return []
-    small = cv2.resize(frame, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-    windows = _windows(small)
-    bare = [strip for strip in _bare_rows(small) if not any(_holds(window, strip) for window in windows)]
-    places = [[_framing(each, inset, shrink) for inset in _INSETS] for each in windows]
-    return places + [[_framing(each, 0, shrink)] for each in bare]
+    places = [[_inset(each, inset) for inset in _INSETS] for each in _windows(small)]
+    return [[each.enlarged(shrink) for each in framings] for framings in places + [[row] for row in _bare_rows(small)]]
 
 
-def _framing(strip: Strip, inset: float, shrink: int) -> Strip:
-    x, y = ((each + 0.5) * shrink - 0.5 for each in (strip.x, strip.y))
-    rim = 2 * inset * strip.height
-    return replace(strip, x=x, y=y, width=(strip.width - rim) * shrink, height=(strip.height - rim) * shrink)
+def _inset(window: Strip, share: float) -> Strip:
+    rim = 2 * share * window.height
+    return replace(window, width=window.width - rim, height=window.height - rim)
 
 
 def _windows(frame: Grey) -> list[Strip]:
@@ -51,9 +47,9 @@ def _windows(frame: Grey) -> list[Strip]:
     windows: list[Strip] = []
     # A reflection can cut a window short at one level, so the widest outline of each wins.
     for _, window in sorted(found, key=lambda pair: -(pair[0] ** 2) * pair[1].width):
-        if not any(_holds(kept, window) and window.height > 0.7 * kept.height for kept in windows):
+        if not any(kept.holds(window) and window.height > 0.7 * kept.height for kept in windows):
             windows.append(window)
-    return windows[:_MOST_PLACES]
+    return sorted(windows[:_MOST_PLACES], key=lambda window: -window.height)
 
 
 def _rectangles(mask: Mask) -> list[tuple[float, Strip]]:
@@ -89,9 +85,14 @@ def _bare_rows(frame: Grey) -> list[Strip]:
     ]
 
 
-def _holds(window: Strip, strip: Strip) -> bool:
-    along, down = window.locate(strip.x, strip.y)
-    return abs(along) < window.width / 2 and abs(down) < window.height / 2
+def without_housing(crop: Grey) -> Grey:
+    """Limits the levels to those of the glass. A sliver of bright housing would leave dim segments no contrast."""
+    rim = len(crop) // 5
+    glass = crop[rim : len(crop) - rim, rim : crop.shape[1] - rim]
+    if not glass.size:
+        return crop
+    levels = np.sort(glass, axis=None, kind="stable")
+    return np.clip(crop, levels[0], levels[len(levels) * 49 // 50])
 
 
 def is_whole_display(frame: Grey, strip: Strip, positions: list[float], width: float) -> bool:
@@ -99,28 +100,41 @@ def is_whole_display(frame: Grey, strip: Strip, positions: list[float], width: f
     if not isinstance(strip, Window):
         return has_margins(frame, strip, positions, 2 * width)
     height = strip.height
-    glass = float(np.median(sample(frame, strip, 16, 4)))
+    pitch = float(np.diff(positions).max()) * strip.width if len(positions) > 2 else height
+    glass = middle_of(sample(frame, strip, 16, 4))
 
     def patch(along: float, down: float, across: float, tall: float) -> Grey:
         return sample(frame, Strip(*strip.point(along, down), across * height, tall * height, strip.angle), 6, 6)
 
     for position, side in ((positions[0], -1), (positions[-1], 1)):
         end, digit = side * strip.width / 2, (position - 0.5) * strip.width
-        if abs(end - digit) > height:  # room for one more digit, which must be seen to be empty
-            if np.median(patch(digit + side * 0.7 * height, 0, 0.4, 0.6)) > _WHITE > glass + 15:
+        if abs(end - digit) > min(height, 1.45 * pitch):  # room for one more digit, which must be seen to be empty
+            if middle_of(patch(digit + side * 0.7 * height, 0, 0.4, 0.6)) > _WHITE > glass + 15:
                 return False
             continue
         # Otherwise the window must really end here: what lies past it is the housing that lies above or below it.
         past = patch(end + side * 0.35 * height, 0, 0.3, 0.6)
         if (
-            np.median(past) > _WHITE + 5 > np.median(patch(-end - side * 0.35 * height, 0, 0.3, 0.6)) + 4
+            middle_of(past) > _WHITE + 5 > middle_of(patch(-end - side * 0.35 * height, 0, 0.3, 0.6)) + 4
         ):  # glare at this end alone
             return False
-        housings = [float(np.median(patch(end - side * height / 2, down * 0.8 * height, 1, 0.15))) for down in (-1, 1)]
-        low, middle, high = np.percentile(past, (15, 50, 85))
-        if not any(
-            max(each - low, high - each) < 0.4 * abs(each - glass) and abs(middle - each) < 0.07 * each + 2
-            for each in housings
+        low, high = np.sort(past, axis=None)[[5, -6]].tolist()
+        if high - low > 0.5 * abs(middle_of(past) - glass) or not any(
+            _is_one_surface(frame, strip, side, down) for down in (-1, 1)
         ):
             return False
     return True
+
+
+def _is_one_surface(frame: Grey, window: Strip, side: int, down: int) -> bool:
+    """Whether the housing runs round a corner of the window with no step in its level. Light changes slowly."""
+    unit, corner = window.height / 8, window.width / 2
+    path = [(corner + step * unit, 6.5 * unit) for step in range(-8, 3)] + [
+        (corner + 3 * unit, step * unit) for step in range(6, -1, -1)
+    ]
+    points = np.array([window.point(side * along, down * across) for along, across in path], np.float32)
+    spread = np.array([[-1, -1], [-1, 1], [1, -1], [1, 1], [0, 0]], np.float32) * max(1, unit / 4)
+    levels = cv2.remap(frame, points[:, None] + spread, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).mean(
+        axis=1
+    )
+    return bool(np.abs(levels[2:] - levels[:-2]).max() < 0.055 * levels.mean() + 2)

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Mask
+from glyphwire.arrays import Mask, middle_of
 from glyphwire.vision.outlines import Outlines
 
 _LEAST_DOTS, _MOST_VOTERS = 16, 200
@@ -20,7 +20,7 @@ def with_dots_joined(ink: Mask, outlines: Outlines) -> Mask | None:
     is_round = long < 1.4 * narrow + 1
     if not _LEAST_DOTS <= is_round.sum() <= _MOST_DOTS:
         return None
-    size = float(np.median(long[is_round]))
+    size = middle_of(long[is_round])
     centres = ((left + right) + 1j * (top + bottom))[is_round & (np.abs(long - size) < 1.1 + size / 4)] / 2
     # Small letters are round and evenly spaced too, but hollow.
     if (
@@ -30,7 +30,7 @@ def with_dots_joined(ink: Mask, outlines: Outlines) -> Mask | None:
         return None
     voters = centres[:: 1 + len(centres) // _MOST_VOTERS]
     nearest = np.partition(np.abs(voters[:, None] - centres), 1)[:, 1]
-    pitch = float(np.median(nearest))
+    pitch = middle_of(nearest)
     if not 2 < pitch < 3 * size + 2 or np.mean(np.abs(nearest - pitch) < 0.25 * pitch + 0.5) < 0.5:
         return None
     # Enough for diagonal neighbours to touch, and too little to bridge the empty column between characters.

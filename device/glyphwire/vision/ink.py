@@ -7,6 +7,7 @@ from glyphwire.arrays import Grey, Mask
 
 # Contrast is stretched from no less than this many grey levels, so bare paper stays bare.
 MIN_CONTRAST = 24
+_MOST_LETTERS = 100
 
 
 def is_light_on_dark(crop: Grey, darkest: float, lightest: float) -> bool:
@@ -18,13 +19,16 @@ def is_light_on_dark(crop: Grey, darkest: float, lightest: float) -> bool:
 
 
 def has_light_letters(crop: Grey, darkest: float, lightest: float) -> bool:
-    """Whether a mostly dark crop holds several light shapes of some size, as a band with print on it does."""
+    """Whether a mostly dark crop holds light shapes of one size side by side, as a band with print on it does."""
     middle = (darkest + lightest) / 2
     if cv2.mean(crop)[0] > middle:
         return False
     light = cv2.threshold(crop, middle, 255, cv2.THRESH_BINARY)[1]
     boxes = map(cv2.boundingRect, cv2.findContours(light, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
-    return sum(height > max(5, len(crop) / 12) and width < 3 * height for _, _, width, height in boxes) > 2
+    letters = [(left, top + tall, tall) for left, top, wide, tall in boxes if tall > max(5, len(crop) / 12, wide / 3)]
+    left, foot, height = np.array(letters[:_MOST_LETTERS]).reshape(-1, 3).T
+    apart = np.abs([each[:, None] - each for each in (left / 3, foot / 0.3, height / 0.35)]).max(axis=0)
+    return bool(((apart < height).sum(axis=0) > 2).any())
 
 
 def ink_of(crop: Grey) -> Mask:

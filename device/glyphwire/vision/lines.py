@@ -2,19 +2,24 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import median_low
+
+import numpy as np
 
 from glyphwire.arrays import Floats, Mask
 from glyphwire.vision.blobs import find_blobs
 from glyphwire.vision.strips import Strip
 from glyphwire.vision.words import Band, chain_words
 
+CROWDED = 400  # words
 _LEAST_LINE_HEIGHT = 7
 # Paper added around a line, in line heights.
 MARGIN_ABOVE, MARGIN_BESIDE = 0.13, 0.3
 # A minus sign may stand this many line heights before its number.
 _DASH_REACH = 3
-_CELL_WIDTH, _CELL_HEIGHT = 512, 32
+_CELL_WIDTH, _CELL_HEIGHT, _CELLS_DOWN = 512, 32, 1 << 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +45,8 @@ def find_lines(ink: Mask) -> list[FoundLine]:
 
 
 def gather_lines(words: list[Band], marks: Floats, angle: float) -> list[FoundLine]:
+    if len(words) > CROWDED:
+        words, marks = _without_specks(words, marks)
     page = _Page()
     # Real words come first, so that lines are set by them and not by a stroke of a pen or a picture.
     for word in sorted(words, key=lambda word: (word.letters < 3, -word.height)):
@@ -52,12 +59,22 @@ def gather_lines(words: list[Band], marks: Floats, angle: float) -> list[FoundLi
     return [found_line(line, angle) for line in joined.lines if line.height >= _LEAST_LINE_HEIGHT]
 
 
+def _without_specks(words: list[Band], marks: Floats) -> tuple[list[Band], Floats]:
+    """In a crowd, a lone blob much lower than the words is only a mark, which costs far less to place."""
+    least = 0.45 * median_low([word.height for word in words if word.letters > 3] or [0])
+    specks = [
+        [word.left, word.top, word.right, word.bottom] for word in words if word.letters < 3 and word.height < least
+    ]
+    words = [word for word in words if word.letters >= 3 or word.height >= least]
+    return words, np.vstack([marks, specks]) if specks else marks
+
+
 class _Page:
     """The lines so far, filed in a grid so that placing a word looks only at its surroundings."""
 
     def __init__(self) -> None:
         self._lines: dict[int, Band] = {}
-        self._cells: dict[tuple[int, int], dict[int, Band]] = defaultdict(dict)
+        self._cells: dict[int, dict[int, Band]] = defaultdict(dict)
 
     @property
     def lines(self) -> list[Band]:
@@ -65,20 +82,15 @@ class _Page:
 
     def place(self, word: Band, reach: float, takes_cents: bool = False) -> None:
         """Joins the word to every line that it continues, or starts a line with it."""
-        line, crossed = word, []
+        line, crossed, is_short = word, [], word.letters < 3
         for other in self._near(word):
             if _continues(other, line, reach) or (takes_cents and (_has_cents(other, line) or _has_cents(line, other))):
-                if (
-                    line is word
-                    and word.letters < 3
-                    and other.left <= word.left
-                    and word.right <= other.right
-                    and word.height < other.height
-                ):
+                is_inside = other.left <= word.left and word.right <= other.right and word.height < other.height
+                if line is word and is_short and is_inside:
                     return  # a dot or a comma, which changes nothing
                 del self._lines[id(other)]
                 line = _joined(other, line)
-            elif word.letters < 3 and word.height > other.height and _crosses(word, other):
+            elif is_short and word.height > other.height and _crosses(word, other):
                 crossed.append(other)
         if line is word and crossed:
             # Letters of two rows that touch belong to both. Anything larger is a frame, a stamp or a scribble.
@@ -86,52 +98,58 @@ class _Page:
                 if word.height < 2.8 * other.height and word.right - word.left < 2 * other.height:
                     other.left, other.right = min(other.left, word.left), max(other.right, word.right)
             return
-        self._lines[id(line)] = line
+        key = id(line)
+        self._lines[key] = line
         for cell in _cells(line, _DASH_REACH * line.height):
-            self._cells[cell][id(line)] = line
+            self._cells[cell][key] = line
 
     def attach(self, marks: Floats) -> None:
         """Lengthens lines over the points and dashes at their ends."""
-        heights = sorted(line.height for line in self._lines.values()) or [0]
-        areas = (marks[:, 2] - marks[:, 0]) * (marks[:, 3] - marks[:, 1])
-        for left, top, right, bottom in marks[areas > heights[len(heights) // 4] ** 2 / 120].tolist():
-            for key, line in self._cells.get((int(left // _CELL_WIDTH), int(top // _CELL_HEIGHT)), {}).items():
-                if (left < line.left or right > line.right) and key in self._lines:
-                    height, gap = line.height, max(line.left - right, left - line.right)
-                    reach = _DASH_REACH if _is_dash(right - left, bottom - top, height) and right < line.left else 1.1
+        heights = sorted([line.height for line in self._lines.values()]) or [0]
+        marks = marks[(marks[:, 2] - marks[:, 0]) * (marks[:, 3] - marks[:, 1]) > heights[len(heights) // 4] ** 2 / 120]
+        cells = marks[:, 0] // _CELL_WIDTH * _CELLS_DOWN + marks[:, 1] // _CELL_HEIGHT
+        for cell, (left, top, right, bottom) in zip(cells.astype(int).tolist(), marks.tolist(), strict=True):
+            for key, line in self._cells[cell].items():
+                gap = line.left - right if left < line.left else left - line.right if right > line.right else math.inf
+                if gap < _DASH_REACH * (height := line.height) and key in self._lines:
+                    is_near = gap < 1.1 * height or (right < line.left and _is_dash(right - left, bottom - top, height))
                     is_print = (right - left) * (bottom - top) > height * height / 120
-                    if (
-                        is_print
-                        and gap < reach * height
-                        and abs((top + bottom) / 2 - line.middle_at(left)) < 0.55 * height
-                    ):
+                    if is_near and is_print and abs((top + bottom) / 2 - line.middle_at(left)) < 0.55 * height:
                         line.left, line.right = min(line.left, left), max(line.right, right)
 
     def _near(self, word: Band) -> list[Band]:
         near: dict[int, Band] = {}
         for cell in _cells(word, 0):
-            near.update(self._cells.get(cell, ()))
-        return [line for key, line in near.items() if key in self._lines]
+            near |= self._cells[cell]
+        lines = self._lines
+        return [line for key, line in near.items() if key in lines]
 
 
-def _cells(band: Band, reach: float) -> list[tuple[int, int]]:
+def _cells(band: Band, reach: float) -> Iterable[int]:
     sway = abs(band.slope) * (band.right - band.left) / 2
-    rows = range(int((band.top - sway) // _CELL_HEIGHT), int((band.bottom + sway) // _CELL_HEIGHT) + 1)
-    columns = range(int((band.left - reach) // _CELL_WIDTH), int((band.right + reach) // _CELL_WIDTH) + 1)
-    return [(column, row) for column in columns for row in rows]
+    top, bottom = int((band.top - sway) // _CELL_HEIGHT), int((band.bottom + sway) // _CELL_HEIGHT) + 1
+    first, last = int((band.left - reach) // _CELL_WIDTH), int((band.right + reach) // _CELL_WIDTH)
+    if first == last:
+        return range(first * _CELLS_DOWN + top, first * _CELLS_DOWN + bottom)
+    return [column * _CELLS_DOWN + row for column in range(first, last + 1) for row in range(top, bottom)]
 
 
 def _continues(line: Band, word: Band, reach: float) -> bool:
-    start, end = max(line.left, word.left), min(line.right, word.right)
-    high, low = (line, word) if line.bottom - line.top > word.bottom - word.top else (word, line)
-    height, between = high.bottom - high.top, (start + end) / 2
-    drift = abs(line.middle_at(between) - word.middle_at(between)) / height
+    # This runs for every pair of neighbours, where calls to min and max would double its time.
+    start = line.left if line.left > word.left else word.left
+    end = line.right if line.right < word.right else word.right
+    high, low = (line, word) if line.height > word.height else (word, line)
+    height, between = high.height, (start + end) / 2
+    if start - end > _DASH_REACH * height:
+        return False
+    rise = line.slope * (between - line.anchor) - word.slope * (between - word.anchor)
+    drift = abs((line.top + line.bottom - word.top - word.bottom) / 2 + rise) / height
     if drift >= 0.56 or (height > 5 * low.height and low.letters > 1.5 and low.height > _LEAST_LINE_HEIGHT):
         return False
     if low.right < high.left and _is_dash(low.right - low.left, low.height, height):
         reach = _DASH_REACH
-    elif max(line.letters, word.letters) >= 14:
-        reach = min(reach, 1)  # the gutter between two columns of prose is hardly wider than a space
+    elif reach > 1 and (line.letters >= 14 or word.letters >= 14):
+        reach = 1  # the gutter between two columns of prose is hardly wider than a space
     if start - end > height * reach:
         return False
     if low.height > (0.72 if high.letters < 3 and low.letters > 5 else 0.58) * height:
@@ -142,8 +160,8 @@ def _continues(line: Band, word: Band, reach: float) -> bool:
 
 def _has_cents(whole: Band, cents: Band) -> bool:
     height = whole.height
-    is_raised = cents.height > height / 3 and abs(cents.top - whole.top) < height / 5
-    return is_raised and cents.letters < 5 and whole.letters < 6 and -0.2 < (cents.left - whole.right) / height < 0.35
+    is_beside = -0.2 < (cents.left - whole.right) / height < 0.35 and cents.letters < 5 and whole.letters < 6
+    return is_beside and cents.height > height / 3 and abs(cents.top - whole.top) < height / 5
 
 
 def _is_dash(width: float, height: float, line_height: float) -> bool:
@@ -166,11 +184,11 @@ def _joined(first: Band, second: Band) -> Band:
     # The least-squares slope of both parts together, from each part's own slope and their two middles.
     run, weight = second.anchor - first.anchor, first.letters * second.letters / letters
     rise = (second.top + second.bottom - first.top - first.bottom) / 2
-    spreads = [part.letters * (part.right - part.left) ** 2 / 12 for part in (first, second)]
-    slope = (spreads[0] * first.slope + spreads[1] * second.slope + weight * run * rise) / (
-        sum(spreads) + weight * run * run + 20 * high.height**2
-    )
-    shifts = [slope * (anchor - part.anchor) for part in (first, second)]
+    spread = first.letters * (first.right - first.left) ** 2 / 12
+    other = second.letters * (second.right - second.left) ** 2 / 12
+    slope = spread * first.slope + other * second.slope + weight * run * rise
+    slope /= spread + other + weight * run * run + 20 * high.height**2
+    shifts = slope * (anchor - first.anchor), slope * (anchor - second.anchor)
     top = min(first.top + shifts[0], second.top + shifts[1])
     bottom = max(first.bottom + shifts[0], second.bottom + shifts[1])
     return Band(left, right, top, bottom, anchor, slope, letters)

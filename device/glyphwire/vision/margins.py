@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Ints
+from glyphwire.arrays import Grey, Ints, middle_of
 from glyphwire.vision.ink import is_light_on_dark
 from glyphwire.vision.lines import MARGIN_ABOVE
 from glyphwire.vision.strips import Strip, sample
@@ -57,7 +57,7 @@ def _end_of_clear_margin(paper: Ints, depth: Ints, beyond: int, width: int) -> i
     margin, beside = paper[start : start + max(1, width)], np.sort(paper[last - _UNIT : last + 2])[_UNIT // 2]
     # Patterned paper is as uneven between the characters as it is past them.
     within = paper[beyond - 6 : last + 3]
-    slack = 3 + 2.5 * max(0, np.median(np.abs(within[3:] - within[:-3])) - 2)
+    slack = 3 + 2.5 * max(0, middle_of(np.abs(within[3:] - within[:-3])) - 2)
     is_level = -_DARKER * beside - slack <= margin.min() - beside and margin.max() - beside <= _LIGHTER * beside + slack
     # Glare that hides one character fades the next, and is whiter than the rest of the field's paper.
     is_faded = own_depth < _FADED * depth[max(0, last - 2 * _UNIT) : last].max()

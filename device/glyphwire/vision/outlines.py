@@ -9,11 +9,11 @@ import numpy as np
 
 from glyphwire.arrays import Floats, Ints, Mask
 from glyphwire.vision.binarize import busy_parts
-from glyphwire.vision.strips import Strip
+from glyphwire.vision.strips import Strip, holding
 
 # A full page has about 5,000 blobs. Past one blob in this many pixels, the rest are noise or halftone.
 _PIXELS_PER_BLOB = 90
-_COARSE = 4
+_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Outlines:
     x: Floats  # the corners of all outlines, end to end
     y: Floats
     sizes: Ints  # how many corners each outline has
+    pixel: float = 1  # the size of the mask's pixels
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -35,25 +36,33 @@ class Outlines:
 
     def only(self, wanted: np.ndarray) -> "Outlines":
         corners = wanted.repeat(self.sizes)
-        return Outlines(self.x[corners], self.y[corners], self.sizes[wanted])
+        return Outlines(self.x[corners], self.y[corners], self.sizes[wanted], self.pixel)
 
-    def outside(self, strips: list[Strip], shape: tuple[int, ...]) -> "Outlines":
+    def enlarged(self, times: float) -> "Outlines":
+        if times == 1:
+            return self
+        return Outlines((self.x + 0.5) * times - 0.5, (self.y + 0.5) * times - 0.5, self.sizes, self.pixel * times)
+
+    def outside(self, strips: list[Strip]) -> "Outlines":
         """Without the blobs that lie within one of the strips."""
         if not (strips and len(self)):
             return self
-        taken = np.zeros([side // _COARSE + 1 for side in shape], np.uint8)
-        for strip in strips:
-            cv2.fillConvexPoly(taken, (np.array(strip.corners()) / _COARSE).astype(np.int32), 1)
-        corners = taken[(self.y / _COARSE).astype(np.intp), (self.x / _COARSE).astype(np.intp)]
-        return self.only(2 * np.add.reduceat(corners, self._starts, dtype=np.intp) < self.sizes)
+        middles = (self.upright[:2] + self.upright[2:]) / 2
+        sides = self.upright[2:] - self.upright[:2]
+        within = np.zeros(len(self), bool)
+        for start in range(0, len(strips), _AT_ONCE):
+            some = strips[start : start + _AT_ONCE]
+            fits = sides.min(axis=0) < np.array([[each.height] for each in some], np.float32)
+            within |= (holding(some, *middles) & fits).any(axis=0)
+        return self.only(~within)
 
     @cached_property
     def _starts(self) -> Ints:
         return self.sizes.cumsum() - self.sizes
 
     def _extents(self, across: Floats, down: Floats) -> Floats:
-        lows = [np.minimum.reduceat(each, self._starts) - 0.5 for each in (across, down)]
-        return np.stack(lows + [np.maximum.reduceat(each, self._starts) + 0.5 for each in (across, down)])
+        lows = [np.minimum.reduceat(each, self._starts) - self.pixel / 2 for each in (across, down)]
+        return np.stack(lows + [np.maximum.reduceat(each, self._starts) + self.pixel / 2 for each in (across, down)])
 
 
 def turned_back(x: Floats, y: Floats, angle: float) -> tuple[Floats, Floats]:

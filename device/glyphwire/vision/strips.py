@@ -1,14 +1,17 @@
 """A strip: a turned rectangle of the frame that holds one line, and its straightened crop."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey
+from glyphwire.arrays import Floats, Grey
 
 Point = tuple[float, float]
+# Print that is any larger has strokes too heavy for sampling to miss.
+_MOST_ROWS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,19 @@ class Strip:
         cos, sin = math.cos(self.angle), math.sin(self.angle)
         return (x - self.x) * cos + (y - self.y) * sin, (y - self.y) * cos - (x - self.x) * sin
 
+    def holds(self, other: "Strip") -> bool:
+        """Whether the other's centre lies within this one."""
+        along, down = self.locate(other.x, other.y)
+        return abs(along) < self.width / 2 and abs(down) < self.height / 2
+
+    def turned_over(self) -> Self:
+        return replace(self, angle=self.angle + math.pi)
+
+    def enlarged(self, times: int) -> Self:
+        """From a frame that was `shrunk` to the frame itself."""
+        x, y = ((each + 0.5) * times - 0.5 for each in (self.x, self.y))
+        return replace(self, x=x, y=y, width=self.width * times, height=self.height * times)
+
     def corners(self) -> tuple[Point, ...]:
         """Clockwise from the top left of the text."""
         signs = (-1, -1), (1, -1), (1, 1), (-1, 1)
@@ -45,9 +61,26 @@ def gap_between(first: Strip, second: Strip) -> float:
     return abs(first.locate(second.x, second.y)[0]) - (first.width + second.width) / 2
 
 
+def holding(strips: list[Strip], x: Floats, y: Floats) -> np.ndarray:
+    """(strips, points): whether each holds each."""
+    rows = [[each.x, each.y, each.width, each.height, math.cos(each.angle), math.sin(each.angle)] for each in strips]
+    middle_x, middle_y, width, height, cos, sin = np.array(rows, np.float32).reshape(-1, 6).T[:, :, None]
+    x, y = x - middle_x, y - middle_y
+    return np.asarray((np.abs(x * cos + y * sin) < width / 2) & (np.abs(y * cos - x * sin) < 0.47 * height))
+
+
+def shrunk(frame: Grey, longest_side: int) -> tuple[Grey, int]:
+    """The frame, made smaller by a whole number until it fits, and that number."""
+    times = min(math.ceil(max(frame.shape) / longest_side), min(frame.shape))
+    whole = frame[: len(frame) // times * times, : frame.shape[1] // times * times]
+    return cv2.resize(
+        whole, None, fx=1 / times, fy=1 / times, interpolation=cv2.INTER_AREA
+    ) if times > 1 else frame, times
+
+
 def straighten(frame: Grey, strip: Strip, height: int) -> Grey:
     """The strip's pixels, level, `height` high or a power of two times that for large print."""
-    while 2 * height <= strip.height:
+    while 2 * height <= min(strip.height, _MOST_ROWS):
         height *= 2
     width = min(32000, max(8, 4 * round(strip.width * height / strip.height / 4)))
     return sample(frame, strip, width, height)

@@ -1,6 +1,6 @@
 """Chains letters of like size into words, all blobs at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,10 +23,10 @@ class Band:
     anchor: float
     slope: float
     letters: float  # about how many; 0 for a point, dash or speck
+    height: float = field(init=False)
 
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
+    def __post_init__(self) -> None:
+        self.height = self.bottom - self.top
 
     def middle_at(self, x: float) -> float:
         return (self.top + self.bottom) / 2 + self.slope * (x - self.anchor)

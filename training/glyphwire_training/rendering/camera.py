@@ -49,11 +49,11 @@ def guilloche(rng: Random, ink: Mask, strength: float = 1) -> Mask:
     )
 
 
-def on_paper(rng: Random, ink: Mask, least_ink: int = 16) -> Grey:
+def on_paper(rng: Random, ink: Mask, least_ink: int = 16, copied: float = 0.13) -> Grey:
     """Grey levels for ink and paper, at times textured, photocopied or light on dark."""
     # Wear may have left only faint ink; the contrast is chosen here, so that no label outlives its print.
     ink = cv2.convertScaleAbs(ink, alpha=255 / max(least_ink, int(ink.max())))
-    if rng.random() < 0.13:
+    if rng.random() < copied:
         rough = cv2.addWeighted(cv2.GaussianBlur(ink, (3, 3), 0), 1, white_noise(rng, ink.shape), 0.25, -32)
         peak = max(160, int(cv2.GaussianBlur(ink, (3, 3), 0).max()))
         return cv2.threshold(rough, peak * rng.uniform(0.22, 0.42), 255, cv2.THRESH_BINARY_INV)[1]
@@ -71,7 +71,7 @@ def starve(rng: Random, ink: Mask) -> Mask:
     """Thermal print that has faded into crumbs, strokes across the paper's run first."""
     soft = cv2.blur(ink, (rng.randint(1, 3), rng.randint(2, 4)))
     crumbs = cv2.multiply(soft, smooth_noise(rng, ink.shape, rng.uniform(1.5, 4)), scale=2 / max(1, int(soft.max())))
-    return cv2.addWeighted(crumbs, 3, crumbs, 0, -3 * rng.uniform(50, 125))
+    return cv2.addWeighted(crumbs, 3, crumbs, 0, -3 * rng.uniform(35, 105))
 
 
 def bleed(rng: Random, ink: Mask, most_blur: float = 2) -> Grey:

@@ -5,19 +5,21 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
+from glyphwire.arrays import Floats, Grey, Mask
 from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.vision.displays import without_housing
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import expose, loose_crop, photograph
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.fonts import pick_face
-from glyphwire_training.rendering.noise import smooth_noise
+from glyphwire_training.rendering.noise import smooth_noise, white_noise
 from glyphwire_training.rendering.text_lines import glyphs_of, unreadable_line
 from glyphwire_training.rendering.typeset import Print, compose
 from glyphwire_training.samples import Sample
 
 ALPHABET = "0123456789.-:" + UNKNOWN
 _HEIGHT = 40
+_CORNERS = (1, 1), (-1, 1), (-1, -1), (1, -1)
 # Segments a to f run clockwise from the top, and g is the middle. Makers differ on 6, 7 and 9.
 _LIT = {
     "0": ["abcdef"],
@@ -101,46 +103,60 @@ def draw_segments(rng: Random, text: str) -> Print:
 
 def _reading(rng: Random) -> str:
     text = texts.digits(rng, rng.randint(1, 4)) + rng.choice(
-        ["", "." + texts.digits(rng, rng.choice([1, 2, 2, 3]))] * 4 + [":" + texts.digits(rng, 2)]
+        ["", *["." + texts.digits(rng, rng.choice([1, 2, 2, 3]))] * 2] * 4 + [":" + texts.digits(rng, 2)]
     )
     if rng.random() < 0.03:
         place = rng.randrange(len(text))
         text = text[:place] + UNKNOWN + text[place + 1 :]
-    return "-" + text if rng.random() < 0.12 else text
+    return "-" + text if rng.random() < 0.08 else text
+
+
+def _recess(rng: Random, shape: tuple[int, ...]) -> Floats:
+    """The share of the light that reaches each part of a window set deep in its housing."""
+
+    def along(size: int, reach: float) -> Floats:
+        steps = np.arange(size, dtype=np.float32)
+        first, last = (1 - rng.uniform(0, 0.7) * np.exp(-steps / (rng.uniform(0.3, 1) * reach)) for _ in range(2))
+        return first * last[::-1]
+
+    return np.outer(along(shape[0], 0.35 * shape[0]), along(shape[1], 1.2 * shape[0]))
+
+
+def _reflection(rng: Random, size: tuple[int, ...]) -> Floats:
+    """Light on the glass, in units of the segments' contrast. A fine pattern is faint, or no one could read past it."""
+    (height, width), kind = size, rng.random()
+    if kind < 0.25:  # streaks and bands, whose dark gaps resemble a minus sign or a 1
+        across, down = rng.choice([(rng.uniform(15, 60), rng.uniform(2, 7)), (rng.uniform(4, 25), 80)])
+        coarse = white_noise(rng, (int(height / down) + 2, int(width / across) + 2))
+        shape, strongest = cv2.convertScaleAbs(cv2.resize(coarse, (width, height)), alpha=1.6, beta=-40), 1.2
+    elif kind < 0.6:
+        box = (rng.uniform(0, width), rng.uniform(0, height)), (rng.uniform(8, 130), rng.uniform(4, 130))
+        corners = cv2.boxPoints((*box, rng.gauss(0, 20))).astype(np.int32)
+        shape, strongest = cv2.fillConvexPoly(np.zeros(size, np.uint8), corners, 255), 3
+    else:
+        grain = rng.choice([rng.uniform(4, 12), rng.uniform(7, 50)])
+        shape = cv2.threshold(smooth_noise(rng, size, grain), rng.randint(130, 185), 255, cv2.THRESH_BINARY)[1]
+        strongest = 0.4 + grain / 15
+    if rng.random() < 0.45:  # the reflection of one thing, such as a face or a window, lies in one part
+        start = rng.choice([rng.randrange(width), rng.randint(0, 50)])
+        shape[:, : max(0, start - 30)] = shape[:, start + 30 :] = 0
+        strongest *= 1.5
+    blur = rng.choice([2, 3, 6, 15])
+    return cv2.blur(shape, (blur, blur)) * np.float32(strongest * 10 ** rng.uniform(-0.9, 0) / 255)
 
 
 def behind_glass(rng: Random, ink: Mask) -> Grey:
     """Dark or glowing segments under what the glass reflects, inside a rim of the housing."""
-    height, width = ink.shape
     ground = rng.choice([rng.uniform(25, 70), rng.uniform(60, 190)])
     contrast = rng.uniform(40, 255 - ground) if rng.random() < 0.25 else -max(10, ground * rng.uniform(0.2, 0.9))
     if contrast < 0 and rng.random() < 0.3:  # segments cast a shadow on the reflector behind them
         ink = cv2.max(ink, np.roll(ink, (rng.randint(0, 3), rng.randint(-3, 3)), (0, 1)) // rng.randint(3, 6))
     image = ground + ink.astype(np.float32) * (contrast / 255)
     image *= 1 + (smooth_noise(rng, ink.shape, rng.uniform(30, 150)).astype(np.float32) - 128) * rng.uniform(0, 0.004)
-    for _ in range(rng.choice([0, 1, 1, 2, 2, 3, 4])):
-        shape = np.zeros_like(ink)
-        if rng.random() < 0.5:
-            turned = (
-                (rng.uniform(0, width), rng.uniform(0, height)),
-                (rng.uniform(8, 130), rng.uniform(4, 130)),
-                rng.gauss(0, 20),
-            )
-            cv2.fillConvexPoly(shape, cv2.boxPoints(turned).astype(np.int32), 255)
-        else:
-            shape = cv2.threshold(
-                smooth_noise(rng, ink.shape, rng.choice([rng.uniform(4, 12), rng.uniform(7, 50)])),
-                rng.randint(130, 185),
-                255,
-                cv2.THRESH_BINARY,
-            )[1]
-        if rng.random() < 0.4:  # the reflection of one thing, such as a face or a window, lies in one part
-            start = rng.randrange(width)
-            shape[:, : max(0, start - 30)] = shape[:, start + 30 :] = 0
-        blur = rng.choice([2, 3, 6, 15])
-        image += cv2.blur(shape, (blur, blur)) * np.float32(
-            min(90, abs(contrast) * 10 ** rng.uniform(-0.8, 0.55)) / 255
-        )
+    if contrast < 0 and rng.random() < 0.6:
+        image *= _recess(rng, ink.shape)
+    for _ in range(rng.choice([0, 1, 1, 2, 2, 3])):
+        image += _reflection(rng, ink.shape) * np.float32(min(abs(contrast), 50))
     for rim in (
         image[: rng.randint(1, 5)],
         image[-rng.randint(1, 4) :],
@@ -156,12 +172,14 @@ def behind_glass(rng: Random, ink: Mask) -> Grey:
     return image.clip(0, 255).astype(np.uint8)
 
 
-def _keystoned(rng: Random, ink: Mask) -> Mask:
-    """As seen from one side, with one end smaller than the other."""
-    height, width = ink.shape
+def _keystoned(rng: Random, window: Grey) -> Grey:
+    """As seen from one side, with one end smaller than the other and wedges of housing in the corners."""
+    height, width = window.shape
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
-    moved = corners + np.array([[0, rng.uniform(-0.02, 0.09) * height * side] for side in (1, 1, -1, -1)], np.float32)
-    return cv2.warpPerspective(ink, cv2.getPerspectiveTransform(corners, moved), (width, height))
+    inwards = [[across * rng.uniform(-0.04, 0.07), down * rng.uniform(-0.04, 0.09)] for across, down in _CORNERS]
+    matrix = cv2.getPerspectiveTransform(corners, corners + np.array(inwards, np.float32) * height)
+    border = rng.choice([cv2.BORDER_CONSTANT, cv2.BORDER_REPLICATE])
+    return cv2.warpPerspective(window, matrix, (width, height), borderMode=border, borderValue=rng.randint(20, 230))
 
 
 def _misframed(rng: Random, window: Grey) -> Grey:
@@ -196,9 +214,13 @@ def render_display_line(rng: Random) -> Sample:
     )
     if roll > 0.96:
         ink, text = np.zeros_like(ink), ""
-    image = behind_glass(rng, _keystoned(rng, ink))
+    image = _keystoned(rng, behind_glass(rng, ink))
+    # Upside down, a point is at the top and a 3, 4 or 7 is no digit. Other numbers may be valid either way up.
+    if 0.84 < roll <= 0.91 and set(text) & set(".347"):
+        image, text = cv2.rotate(image, cv2.ROTATE_180), UNKNOWN * sum(each not in ".:" for each in text)
     if 0.91 < roll <= 0.96:
         image, text = _misframed(rng, image), ""
-    scale = rng.uniform(22, 55) / len(image)
+    scale = rng.uniform(24, 55) / len(image)
     image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return Sample(expose(rng, image, 0.5 * len(image)), text)
+    image = expose(rng, image, 0.4 * len(image)) if rng.random() < 0.7 else image
+    return Sample(without_housing(image) if rng.random() < 0.9 else image, text)

@@ -3,6 +3,8 @@
 import string
 from random import Random
 
+import cv2
+
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import bleed, guilloche, loose_crop, on_paper, photograph
@@ -53,7 +55,7 @@ def render_mrz_line(rng: Random) -> Sample:
         return Sample(photograph(rng, clutter(rng)), "") if roll < 0.02 else unreadable_line(rng, str.islower)
     row, length = _row(rng), rng.randint(5, 22)
     start = min(max(0, rng.randint(-length // 2, len(row) - length // 2)), max(0, len(row) - length))
-    face = pick_face(rng, rng.choices(["ocr-b", "mono", "sans", "serif"], [84, 10, 5, 1])[0])
+    face = pick_face(rng, rng.choices(["ocr-b", "mono", "sans", "serif"], [88, 8, 3, 1])[0])
     text, glyphs = glyphs_of(face, row[start : start + length])
     if len(text) < 3:
         return render_mrz_line(rng)
@@ -62,6 +64,9 @@ def render_mrz_line(rng: Random) -> Sample:
         text = hide_one_end(rng, printed, text)
     printed = add_surroundings(rng, wear(rng, printed))
     ink = loose_crop(rng, printed.ink, printed.box, (-0.04, rng.choice([0.12, 0.25, 0.4])), distort=0.6)
-    if rng.random() < 0.3:
+    if 0.04 < roll < 0.065:
+        ink, text = cv2.rotate(ink, cv2.ROTATE_180), UNKNOWN * len(text)
+    if rng.random() < 0.25:
         return Sample(bleed(rng, ink), text)
-    return Sample(photograph(rng, on_paper(rng, guilloche(rng, ink) if rng.random() < 0.3 else ink), 9), text)
+    crop = on_paper(rng, guilloche(rng, ink), copied=0) if rng.random() < 0.3 else on_paper(rng, ink, copied=0.05)
+    return Sample(photograph(rng, crop, 10), text)

@@ -101,3 +101,31 @@ def no_text(rng: Random) -> Grey:
         return Counter(rng).photograph(np.where(field > rng.randint(120, 210), np.uint8(INK), np.uint8(PAPER)))
     depth = rng.uniform(0.1, 1.5)
     return cv2.addWeighted(field, depth, field, 0, rng.uniform(70, 190) - depth * NOISE_MEAN)
+
+
+def worst_frames(rng: Random) -> dict[str, Grey]:
+    """The frames that give a line finder the most to do."""
+    height, width = FRAME_SHAPE
+    rows, columns = np.ogrid[:height, :width]
+    screen = 128 + 63 * (np.sin((rows + columns) * 0.6) + np.sin((rows - columns) * 0.6))
+
+    def inked(is_ink: np.ndarray) -> Grey:
+        return np.where(is_ink, np.uint8(INK), np.uint8(PAPER))
+
+    def page(size: int, gap: str) -> Grey:
+        words = (gap.join(f"{rng.uniform(1, 999):.2f}" for _ in range(60)) for _ in range(height // size))
+        return print_slip("\n".join(words), size)[:height, :width]
+
+    specks = inked(smooth_noise(rng, FRAME_SHAPE, 5) > 160)
+    slip = print_slip("TOTAL 12.50")
+    return {
+        "noise": white_noise(rng, FRAME_SHAPE),
+        "specks": specks,
+        "blots": inked(smooth_noise(rng, FRAME_SHAPE, 14) > 145),
+        "print among specks": np.vstack([np.pad(slip, ((0, 0), (0, width - slip.shape[1])), "edge"), specks])[:height],
+        "halftone": inked(screen > smooth_noise(rng, FRAME_SHAPE, 90)),
+        "dense print": page(13, " "),
+        "dense table": page(13, " " * 7),
+        "dense print, turned": np.ascontiguousarray(page(13, " ")[::-1, ::-1]),
+        "dense light print": cv2.bitwise_not(page(13, " ")),
+    }

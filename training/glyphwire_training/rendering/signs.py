@@ -23,9 +23,14 @@ def sign(rng: Random, glyphs: list[Glyph]) -> Grey:
     printed = compose(glyphs, CAP_HEIGHT, tracking)
     printed = replace(printed, ink=_embolden(rng, printed.ink, heavier))
     ink, box = _seen_from_aside(rng, _decorate(rng, add_surroundings(rng, printed).ink), printed)
-    crop = on_paper(rng, loose_crop(rng, ink, box, (-0.03, rng.choice([0.05, 0.12, 0.25, 0.4])), distort=1.5))
+    crop = on_paper(
+        rng, loose_crop(rng, ink, box, (-0.03, rng.choice([0.05, 0.12, 0.25, 0.4])), distort=1.25), copied=0
+    )
     if rng.random() < 0.2:  # brick, wood, cloth or a picture behind the word
-        depth, grain = rng.uniform(0.1, 0.4) * np.ptp(crop) / 128, smooth_noise(rng, crop.shape, rng.choice([2, 5, 25]))
+        depth, grain = (
+            rng.uniform(0.08, 0.3) * np.ptp(crop) / 128,
+            smooth_noise(rng, crop.shape, rng.choice([2, 5, 25])),
+        )
         crop = cv2.addWeighted(crop, 0.8, grain, depth, 20 - depth * NOISE_MEAN)
     return cv2.bitwise_not(crop) if rng.random() < 0.4 else crop
 
@@ -46,7 +51,7 @@ def _decorate(rng: Random, ink: Mask) -> Mask:
     behind = cv2.dilate(ink, square, iterations=2) if style < 0.1 else ink
     behind = np.roll(behind, (rng.randint(0, 3), rng.randint(-3, 3)), (0, 1))
     # A shadow is on the ink's side of the paper's grey, and a rim or a highlight is on the other.
-    return cv2.max(ink, cv2.convertScaleAbs(behind, alpha=rng.uniform(-0.35, 0.2), beta=90))
+    return cv2.max(ink, cv2.convertScaleAbs(behind, alpha=rng.uniform(-0.35, 0.15), beta=90))
 
 
 def _seen_from_aside(rng: Random, ink: Mask, printed: Print) -> tuple[Mask, tuple[float, ...]]:

@@ -111,7 +111,7 @@ def _render_sign(rng: Random) -> Sample:
     if not text.strip():
         return _render_sign(rng)
     glyphs = _in_small_capitals(rng, text, glyphs) if rng.random() < 0.12 else glyphs
-    return Sample(photograph(rng, sign(rng, glyphs)), label(text))
+    return Sample(photograph(rng, sign(rng, glyphs), least_height=24), label(text))
 
 
 def _render_book_line(rng: Random) -> Sample:
@@ -156,6 +156,7 @@ def render_text_line(rng: Random) -> Sample:
         crop, text = cv2.rotate(crop, cv2.ROTATE_180), re.sub(r"\S", UNKNOWN, text[::-1])
     if (surface := rng.random()) < 0.14:
         crop = bend(rng, crop, 4) if surface < 0.05 else guilloche(rng, crop) if surface < 0.09 else starve(rng, crop)
+        return Sample(photograph(rng, on_paper(rng, crop, copied=0), least_height=20), label(text))
     return Sample(photograph(rng, on_paper(rng, crop)), label(text))
 
 
