@@ -12,6 +12,7 @@ from glyphwire.vision.strips import Strip
 
 # Another value this likely is taken to be in view, even though it could not be sent itself.
 _PLAUSIBLE = 0.3
+_A_TABLE = 120  # different values, even ones that the profile excludes
 # Given a line and the positions of a field's characters in it: is there that much clear paper at both ends?
 MarginTest = Callable[[Strip, list[float], float], bool]
 
@@ -21,11 +22,8 @@ def decide_field(
 ) -> Reading:
     seen = Reading(text_of(rows), rows=rows)
     slots = slots_of(rows, exact)
-    candidates = [
-        candidate
-        for spelling in search(slots, field.pattern, field.ignores_spaces)
-        if (candidate := weigh(spelling, slots, field))
-    ]
+    if (candidates := _candidates(slots, field)) is None:
+        return replace(seen, reason=Reason.SEVERAL_VALUES)
     valid = [(each, each.parsed) for each in _outermost(candidates) if each.parsed and not each.excluded]
     if not valid:
         failed = any(each.parsed is None and not each.excluded for each in candidates)
@@ -60,6 +58,19 @@ def as_one_row(line: Line, field: Field) -> Line:
         if shown[0] in spelling and shown[-1] in spelling:
             return replace(line, text="".join(spelling.values()))
     return line
+
+
+def _candidates(slots: Slots, field: Field) -> list[Candidate] | None:
+    """None for a table of values, which is refused whatever the rest of it holds."""
+    candidates, values = [], set()
+    for spelling in search(slots, field.pattern, field.ignores_spaces):
+        if each := weigh(spelling, slots, field):
+            candidates.append(each)
+            if each.parsed:
+                values.add(each.parsed.identity)
+            if len(values) > _A_TABLE:
+                return None
+    return candidates
 
 
 def _outermost(candidates: list[Candidate]) -> list[Candidate]:

@@ -28,11 +28,15 @@ class Candidate:
 def weigh(spelling: Spelling, slots: Slots, field: Field) -> Candidate | None:
     """None if the spelling is only part of a longer word or number, or is mostly made of twins."""
     text = "".join(spelling.values())
-    before, after = _context(slots, next(iter(spelling)), -1), _context(slots, next(reversed(spelling)), 1)
+    ends = (next(iter(spelling)), -1), (next(reversed(spelling)), 1)
+    before, after = (_context(slots, *end, most=2) for end in ends)
+    if not field.stands_alone(_joined(before), text, _joined(after)):
+        return None
     seen = {place: slots.characters[place] for place in spelling if slots.lines[place]}
     swapped = sum(each.text.isdigit() != spelling[place].isdigit() for place, each in seen.items())
-    if 2 * swapped > len(text) or not field.stands_alone(_joined(before), text, _joined(after)):
+    if 2 * swapped > len(text):
         return None
+    before, after = (_context(slots, *end) for end in ends)
     parsed = field.parse(text)
     excluded = field.is_excluded(_joined(before), _joined(after))
     if parsed is None or excluded:
@@ -103,15 +107,13 @@ def _extends(field: Field, text: str, rival: str, place: int, side: Spelling, is
     return bool(other and own and other.value != own.value)
 
 
-def _context(slots: Slots, end: int, direction: int) -> Spelling:
-    """The rest of the row on one side, nearest slot first."""
-    context = {}
-    for place in range(end + direction, end + direction * _CONTEXT_LENGTH, direction):
-        if not 0 <= place < len(slots.characters) or slots.characters[place].text == "\n":
-            break
-        context[place] = slots.characters[place].text
+def _context(slots: Slots, end: int, direction: int, most: int = _CONTEXT_LENGTH) -> Spelling:
+    """The rest of the row on one side, up to `most` characters, nearest slot first."""
+    context, place = {}, end + direction
+    while most and 0 <= place < len(slots.characters) and (text := slots.characters[place].text) != "\n":
+        context[place], place, most = text, place + direction, most - bool(text)
     return context
 
 
 def _joined(context: Spelling) -> str:
-    return "".join(context[place] for place in sorted(context))
+    return "".join([context[place] for place in sorted(context)])

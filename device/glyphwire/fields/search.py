@@ -1,5 +1,6 @@
 """Searches a view's characters and their rivals for the likeliest spellings that fit a field's automaton."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -60,10 +61,9 @@ def options(character: Character) -> Rivals:
     return ((character.text, character.confidence - spacing), *character.rivals)
 
 
-def search(slots: Slots, pattern: Pattern, ignores_spaces: bool) -> list[Spelling]:
+def search(slots: Slots, pattern: Pattern, ignores_spaces: bool) -> Iterator[Spelling]:
     """Viterbi search, keeping the best spelling for each span that the automaton accepts."""
     paths: _Paths = {}
-    found: _Paths = {}  # by first and last slot
     row_breaks = _RowBreaks(pattern)
     in_word = False
     for place, character in enumerate(slots.characters):
@@ -74,6 +74,7 @@ def search(slots: Slots, pattern: Pattern, ignores_spaces: bool) -> list[Spellin
             continue
         choices = _choices(options(character) if character.rivals else ((character.text, 1.0),), slots.exact)
         advanced: _Paths = {}
+        found: _Paths = {}  # by first and last slot
         for (state, start), (score, path) in paths.items():
             for text, probability in choices:
                 skipped = not text or (ignores_spaces and text == " ")
@@ -88,7 +89,8 @@ def search(slots: Slots, pattern: Pattern, ignores_spaces: bool) -> list[Spellin
         if pattern.has_rows and slots.lines[place] is None and (line := slots.lines[place - 1]):
             advanced = row_breaks.after(line, place, character.text == "\n", paths) | advanced
         paths = advanced
-    return [_spelling(path) for _, path in found.values()]
+        if found:
+            yield from [_spelling(path) for _, path in found.values()]
 
 
 class _RowBreaks:

@@ -15,6 +15,8 @@ from glyphwire.vision.strips import Strip
 
 # Shares of the paper's level: a box with no mark this dark is blank, and one needs a mark this dark to be read.
 _BLANK_BOX, _LEGIBLE_BOX = 0.09, 0.13
+# More blobs than this in one frame are print, never handwriting.
+_MOST_STROKES = 2000
 
 
 class BoxRow(Strip):
@@ -25,7 +27,11 @@ def read_boxes(frame: Grey, job: Job) -> Rows:
     """Each row of boxes is a line. With no box in view, the writing is taken to be free."""
     found = boxes.find_boxes(frame)
     if not found:
-        return read_lines(frame, replace(job, upright=True)) if job.model.info.input == "line" else []
+        return (
+            read_lines(frame, replace(job, upright=True, most_blobs=_MOST_STROKES))
+            if job.model.info.input == "line"
+            else []
+        )
     job.trace("find", (frame, [cell for cells in found for cell in cells]))
     lines = (read_box_row(frame, cells, job.model) for cells in found)
     return [[line] for line in lines if line.text]

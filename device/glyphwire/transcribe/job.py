@@ -1,5 +1,6 @@
 """What every finder is given besides the frame."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,3 +19,4 @@ class Job:
     model: Model
     upright: bool = False  # the print is known to be about level and the right way up
     trace: Trace = no_trace
+    most_blobs: float = math.inf

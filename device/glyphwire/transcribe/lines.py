@@ -59,6 +59,8 @@ class _Ink:
         """Print in a second direction, in dots, too heavy for the binarizer or on patterned paper."""
         page, corners = self.page, len(self._outlines.x)
         had_print, read = bool(page.legible), page.letters
+        if had_print and page.is_worn_out:
+            return
         if had_print and page.unread_letters(self.seen) > max(2, _OTHER_PRINT * read):
             self._read(self._outside(page.lines_of_print), may_turn=True)
         if read < max(_FEW_LETTERS, min(_A_PAGE, len(self._outlines) / 2)):
@@ -91,7 +93,7 @@ class _Ink:
         self._read(find_outlines(mask).enlarged(self.shrink), may_turn, is_late=bool(self.page.legible))
 
     def _read(self, outlines: Outlines, may_turn: bool, is_late: bool = True) -> list[Sighting]:
-        if not len(outlines):
+        if not 0 < len(outlines) <= self.job.most_blobs:
             return []
         job, page = self.job, self.page
         first = Attempt(self.frame, job.model, blobs_along(outlines, page.angle), self.is_light)

@@ -17,7 +17,7 @@ from glyphwire.vision.strips import Strip, holding
 _SAME_PAGE = math.cos(math.radians(30))
 # A pass that follows another has already had one chance to mistake a speck for a character.
 _SHORTEST_LATE_WORD = 2
-_CLEAN = 0.12
+_CLEAN, _MOST_IN_VAIN = 0.12, 150
 
 
 class Page:
@@ -29,6 +29,11 @@ class Page:
     @property
     def angle(self) -> float:
         return max(self.legible, key=lambda each: each.legibility.worth).found.page_angle if self.legible else 0
+
+    @property
+    def is_worn_out(self) -> bool:
+        """So many places held nothing legible that more passes would only take time."""
+        return self._places - len(self.legible) > _MOST_IN_VAIN
 
     @property
     def letters(self) -> int:

@@ -12,6 +12,7 @@ from glyphwire.vision.binarize import binarize
 from glyphwire.vision.strips import Strip, sample, shrunk
 
 _LEAST_CELL, _MOST_CELLS = 18, 48
+_MOST_VOTERS = 40_000
 _WORKING_SIDE = 1400
 
 
@@ -28,8 +29,11 @@ def find_boxes(frame: Grey) -> list[list[Strip]]:
     if min(small.shape) < _LEAST_CELL:
         return []
     ink = binarize(small)
+    # On a page of print, a part of the columns shows the direction as well as all do.
+    voters, columns = ink.copy(), np.arange(ink.shape[1])
+    voters[:, columns % (1 + cv2.countNonZero(ink) // _MOST_VOTERS) > 0] = 0
     votes = cv2.HoughLines(
-        ink, 1, np.radians(0.25), 2 * _LEAST_CELL, min_theta=np.radians(72), max_theta=np.radians(108)
+        voters, 1, np.radians(0.25), 2 * _LEAST_CELL, min_theta=np.radians(72), max_theta=np.radians(108)
     )
     if votes is None or not len(votes):
         return []

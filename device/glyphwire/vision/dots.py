@@ -10,7 +10,7 @@ from glyphwire.vision.outlines import Outlines
 
 _LEAST_DOTS, _MOST_VOTERS = 16, 200
 # More than a few rows of dots are a halftone.
-_MOST_DOTS = 4000
+_MOST_DOTS = 2500
 
 
 def with_dots_joined(ink: Mask, outlines: Outlines) -> Mask | None:

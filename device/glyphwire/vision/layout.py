@@ -65,7 +65,8 @@ def _rows(lines: list[int], bands: list[Band]) -> list[list[int]]:
 
 def _offset(band: Band, row: list[Band]) -> float:
     """How far a line is from continuing the row, in line heights."""
-    nearest = min(row, key=lambda other: max(other.left - band.right, band.left - other.right))
+    gaps = [other.left - band.right if other.left > band.left else band.left - other.right for other in row]
+    nearest = row[gaps.index(min(gaps))]
     start, end = max(band.left, nearest.left), min(band.right, nearest.right)
     if end - start > band.height:
         return 1

@@ -144,7 +144,8 @@ def _continues(line: Band, word: Band, reach: float) -> bool:
         return False
     rise = line.slope * (between - line.anchor) - word.slope * (between - word.anchor)
     drift = abs((line.top + line.bottom - word.top - word.bottom) / 2 + rise) / height
-    if drift >= 0.56 or (height > 5 * low.height and low.letters > 1.5 and low.height > _LEAST_LINE_HEIGHT):
+    # A word far lower than a band is print beside a picture. One blob may be the band's point or minus sign.
+    if drift >= 0.56 or (height > 5 * low.height and low.blobs > 1 and low.height > _LEAST_LINE_HEIGHT):
         return False
     if low.right < high.left and _is_dash(low.right - low.left, low.height, height):
         reach = _DASH_REACH
@@ -178,7 +179,7 @@ def _joined(first: Band, second: Band) -> Band:
     high, low = (first, second) if first.height > second.height else (second, first)
     if low.height < 0.58 * high.height and low.letters < high.letters + 4:
         # A comma or a speck says nothing about where the line runs.
-        return Band(left, right, high.top, high.bottom, high.anchor, high.slope, high.letters)
+        return Band(left, right, high.top, high.bottom, high.anchor, high.slope, high.letters, high.blobs)
     letters = first.letters + second.letters
     anchor = (first.anchor * first.letters + second.anchor * second.letters) / letters
     # The least-squares slope of both parts together, from each part's own slope and their two middles.
@@ -191,7 +192,7 @@ def _joined(first: Band, second: Band) -> Band:
     shifts = slope * (anchor - first.anchor), slope * (anchor - second.anchor)
     top = min(first.top + shifts[0], second.top + shifts[1])
     bottom = max(first.bottom + shifts[0], second.bottom + shifts[1])
-    return Band(left, right, top, bottom, anchor, slope, letters)
+    return Band(left, right, top, bottom, anchor, slope, letters, first.blobs + second.blobs)
 
 
 def found_line(line: Band, angle: float) -> FoundLine:

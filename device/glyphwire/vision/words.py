@@ -23,6 +23,7 @@ class Band:
     anchor: float
     slope: float
     letters: float  # about how many; 0 for a point, dash or speck
+    blobs: int = 1
     height: float = field(init=False)
 
     def __post_init__(self) -> None:
@@ -97,5 +98,6 @@ def _bands(letters: Floats, word: Ints) -> list[Band]:
         anchor,
         slope,
         about,
+        counts,
     )
     return [Band(*row) for row in np.stack(columns, axis=1).tolist()]
