@@ -33,6 +33,7 @@ class Graph:
         self._input, self._output = source["index"], result["index"]
         self._shape = tuple(source["shape"])
         self.output_scale, self.output_zero = result["quantization"]
+        self.values_taken = 0  # the benchmark works out the multiply-adds from this
 
     def run(self, values: Int8) -> Int8:
         interpreter = self._interpreter
@@ -42,6 +43,7 @@ class Graph:
             self._shape = values.shape
         interpreter.set_tensor(self._input, values)
         interpreter.invoke()
+        self.values_taken += values.size
         return np.asarray(interpreter.get_tensor(self._output))
 
 

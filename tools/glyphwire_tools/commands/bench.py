@@ -1,26 +1,27 @@
 import json
+import sys
 import tempfile
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from random import Random
-from typing import TypeVar
 
 import cv2
 
-from glyphwire.images import as_grey
-from glyphwire.scoring.score import score
+from glyphwire import InputError, Reader
+from glyphwire.fields.profile import built_in_names
 from glyphwire_tools import options
+from glyphwire_tools.benchmark.frames import TAUGHT, can_show, frames_for, taught_bundle
+from glyphwire_tools.benchmark.interfaces import Timing, time_interfaces
+from glyphwire_tools.benchmark.race import race
 from glyphwire_tools.labelled_set import LabelledSet, add_set_arguments
-from glyphwire_tools.peers import installed_peers, peer_answer
-from glyphwire_training.rendering.scenes import Counter, Pose, print_slip
+from glyphwire_training.classifiers.methods import METHODS
+from glyphwire_training.rendering.scenes import print_slip, worst_frames
 
-T = TypeVar("T")
-_GOODS = "Milk Bread Coffee Apples Butter Rice Soap Tea Eggs Cheese".split()
-# Engines take turns by the block, so that a change in the machine's load falls on all alike.
-_BLOCK = 50
+_FRAMES = 20
+_HEADING = f"{'ms of CPU a frame':22}  library  command (start)   daemon (start)  million multiply-adds  right  wrong"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,44 +30,79 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--limit", type=options.positive, metavar="N", help="at most this many images of each folder, evenly spread"
     )
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
+    parser.add_argument(
+        "--profiles",
+        nargs="*",
+        choices=built_in_names(),
+        metavar="P",
+        help="time these built-in profiles, or all, through the library, the command and the daemon",
+    )
+    parser.add_argument(
+        "--methods", nargs="*", choices=METHODS, metavar="M", help="the same for these per-character methods, or all"
+    )
+    parser.add_argument(
+        "--worst", action="store_true", help="time the hardest 720p frames, and ten times the pixels and rows"
+    )
     parser.epilog = "With no folder, frames that glyphwire makes itself are used. Times are CPU time on one thread."
 
 
 def run(arguments: Namespace) -> int:
+    wants_tables = arguments.profiles is not None or arguments.methods is not None
     with tempfile.TemporaryDirectory() as scratch:
-        for folder in arguments.folders or [_made_up_frames(Path(scratch) / "made-up-frames")]:
+        made_up = [] if wants_tables or arguments.worst or arguments.folders else [_made_up_frames(Path(scratch))]
+        for folder in arguments.folders + made_up:
             labelled = LabelledSet.open(folder, arguments)
-            _report(labelled.name, _measure(labelled, arguments), arguments)
+            _report(labelled.name, race(labelled, arguments.limit, arguments.alone), arguments)
+        if wants_tables and not arguments.json:
+            print(_HEADING)
+        for timing in _timings(arguments, Path(scratch)):
+            print(json.dumps(asdict(timing)) if arguments.json else _row(timing), flush=True)
+    for name, milliseconds in _worst(arguments) if arguments.worst else ():
+        print(json.dumps({"frame": name, "ms": milliseconds}) if arguments.json else f"{name:32}{milliseconds:8.1f} ms")
+    if made_up and not arguments.json:
+        print("For every profile and method through the library, the command and the daemon: --profiles --methods")
     return 0
 
 
-def _measure(labelled: LabelledSet, arguments: Namespace) -> dict[str, dict[str, float]]:
-    rule, count = labelled.rule, min(arguments.limit or len(labelled.items), len(labelled.items))
-    items = [labelled.items[number * len(labelled.items) // count] for number in range(count)]
-    peers = {} if arguments.alone else installed_peers(rule)
-    seconds = dict.fromkeys(["glyphwire", *peers], 0.0)
-    answers: dict[str, list[str | None]] = {name: [] for name in seconds}
-    for start in range(0, count, _BLOCK):
-        images = [as_grey(item.image) for item in items[start : start + _BLOCK]]
-        readings, spent = _timed([partial(labelled.read, image) for image in images])
-        answers["glyphwire"] += map(labelled.answer, readings)
-        seconds["glyphwire"] += spent
-        for name, prepare in peers.items():
-            texts, spent = _timed([prepare(image) for image in images])
-            answers[name] += (peer_answer(rule, text) for text in texts)
-            seconds[name] += spent
-    scores = {name: score(rule, each, [item.truth() for item in items]) for name, each in answers.items()}
-    return {
-        name: {"score": each.percent, "ms": round(1000 * seconds[name] / count, 3)}
-        | ({"wrong": each.wrong} if rule.scores_value else {})
-        for name, each in scores.items()
+def _timings(arguments: Namespace, scratch: Path) -> Iterator[Timing]:
+    count = min(arguments.limit or _FRAMES, _FRAMES)
+    for profile in [] if arguments.profiles is None else arguments.profiles or filter(can_show, built_in_names()):
+        if not can_show(profile):
+            raise InputError(f"the profile {profile} needs the barcodes extra (zxing-cpp)")
+        yield time_interfaces(profile, profile, list(frames_for(profile, count)))
+    for method in [] if arguments.methods is None else arguments.methods or METHODS:
+        try:
+            bundle = taught_bundle(method, scratch / f"{TAUGHT}.gwm")
+        except InputError as error:  # its extra is not installed
+            print(f"{method}: left out: {error}", file=sys.stderr)
+        else:
+            yield time_interfaces(method, TAUGHT, list(frames_for(TAUGHT, count)), bundle)
+
+
+def _worst(arguments: Namespace) -> Iterator[tuple[str, float]]:
+    rng, reader = Random(0), Reader(options.profiles_of(arguments.profile) or "text", arguments.model)
+    usual = next(frames_for("text", 1)).image
+    rows = [f"Article {number} of the day\t{rng.uniform(0.5, 60):.2f}" for number in range(200)]
+    frames = worst_frames(rng) | {
+        "five rows": usual,
+        "five rows, ten times the pixels": cv2.resize(usual, None, fx=10**0.5, fy=10**0.5),
+        "20 rows": print_slip("\n".join(rows[:20]), 24),
+        "200 rows": print_slip("\n".join(rows), 24),
     }
+    for name, frame in frames.items():
+        reader.read(frame)
+        started = time.process_time()
+        for _ in range(3):
+            reader.read(frame)
+        yield name, round(1000 * (time.process_time() - started) / 3, 1)
 
 
-def _timed(calls: list[Callable[[], T]]) -> tuple[list[T], float]:
-    calls[0]()  # warms the engine up
-    started = time.process_time()
-    return [call() for call in calls], time.process_time() - started
+def _row(each: Timing) -> str:
+    work = "unknown" if each.million_multiply_adds is None else f"{each.million_multiply_adds:g}"
+    return (
+        f"{each.name:22}{each.library:9.2f}{each.command:9.2f}{each.command_start:8.0f}{each.daemon:9.2f}"
+        f"{each.daemon_start:8.0f}{work:>23}{f'{each.right}/{each.frames}':>7}{each.wrong:7}"
+    )
 
 
 def _report(name: str, engines: dict[str, dict[str, float]], arguments: Namespace) -> None:
@@ -90,12 +126,9 @@ def _report(name: str, engines: dict[str, dict[str, float]], arguments: Namespac
         )
 
 
-def _made_up_frames(folder: Path) -> Path:
-    folder.mkdir()
-    rng = Random(0)
-    for number in range(20):
-        text = "\n".join(f"{name}\t{rng.uniform(0.5, 60):.2f}" for name in rng.sample(_GOODS, 5))
-        frame = Counter(rng).frame(print_slip(text, rng.randint(22, 44)), Pose(degrees=rng.uniform(-10, 10)))
-        cv2.imwrite(str(folder / f"{number}.png"), frame)
-        (folder / f"{number}.gt.txt").write_text(text)
+def _made_up_frames(scratch: Path) -> Path:
+    (folder := scratch / "made-up-frames").mkdir()
+    for number, label in enumerate(frames_for("text", _FRAMES)):
+        cv2.imwrite(str(folder / f"{number}.png"), label.image)
+        (folder / f"{number}.gt.txt").write_text(label.value)
     return folder

@@ -42,7 +42,9 @@ def run(arguments: Namespace) -> int:
     )
     write_durably(arguments.out, taught.packed)
 
-    print(f"wrote {arguments.out}: bundle {manifest.name} version {manifest.version}, ready to sign")
+    is_testable = load_bundle(arguments.out).manifest.samples
+    state = "ready to sign" if is_testable else "which no kiosk will take, since it read no whole line right"
+    print(f"wrote {arguments.out}: bundle {manifest.name} version {manifest.version}, {state}")
     print(f"expect about {taught.expected[taught.method]}% of characters right, with the method {taught.method}")
     for heading, items in (
         ("tried", [f"{name} {percent}%" for name, percent in taught.expected.items()]),

@@ -8,6 +8,7 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from random import Random
+from typing import cast
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -39,10 +40,10 @@ class Glyph:
 class Face:
     """One font file. Outline fonts are drawn with capitals CAP_HEIGHT high, pixel fonts at their own size."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, font: ImageFont.FreeTypeFont | None = None) -> None:
         self.path = path
         self.is_pixel = path.suffix == ".gz"
-        self.font = _open_pixel_font(path) if self.is_pixel else _open_outline_font(path)
+        self.font = _open_pixel_font(path) if self.is_pixel else _at_cap_height(font or _open(path, 100))
         self._glyphs: dict[str, Glyph | None] = {}
         self._missing = self._draw("\U0010fffd").ink
         self.cap_height = self._draw("H").ink.shape[0] if self.is_pixel else CAP_HEIGHT
@@ -69,15 +70,23 @@ class Face:
         return Glyph(ink, left - size, top - 2 * size, self.font.getlength(character))
 
 
-def _open_outline_font(path: Path) -> ImageFont.FreeTypeFont:
-    font = ImageFont.truetype(path, 100, layout_engine=ImageFont.Layout.BASIC)
+@cache
+def built_in_face() -> Face:
+    """Pillow's own, which needs nothing installed."""
+    return Face(Path("built-in"), cast(ImageFont.FreeTypeFont, ImageFont.load_default(100)))
+
+
+def _open(path: Path, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+
+
+def _at_cap_height(font: ImageFont.FreeTypeFont) -> ImageFont.FreeTypeFont:
     return font.font_variant(size=100 * CAP_HEIGHT / max(30, -font.getbbox("H", anchor="ls")[1]))
 
 
 def _open_pixel_font(path: Path) -> ImageFont.FreeTypeFont:
     # A pixel font opens only at its own size, which is the last number in its name.
-    size = int(re.findall(r"\d+", path.name)[-1])
-    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+    return _open(path, int(re.findall(r"\d+", path.name)[-1]))
 
 
 @cache

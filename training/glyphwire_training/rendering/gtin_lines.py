@@ -44,7 +44,13 @@ def _stamp(ink: Mask, face: Face, character: str, middle: float, foot: int, heig
 
 
 def draw_code(
-    rng: Random, layout: str, number: str, bar_height: int, guards: bool = True, ean: bool = True
+    rng: Random,
+    layout: str,
+    number: str,
+    bar_height: int,
+    guards: bool = True,
+    ean: bool = True,
+    face: Face | None = None,
 ) -> tuple[Mask, str, int]:
     """The ink of a product code with bars `bar_height` pixels high, its label, and its bars' width in modules."""
     before, halves, after = _LAYOUTS[layout]
@@ -66,7 +72,9 @@ def draw_code(
             ink[: bar_height + drop * reaches, at * MODULE : (at + width) * MODULE] = 255 * is_bar
             at, is_bar = at + width, not is_bar
 
-    face = pick_face(rng, rng.choices(["ocr-b", "sans", "mono", "serif", "ocr-a", "pixel"], [50, 27, 10, 5, 4, 4])[0])
+    face = face or pick_face(
+        rng, rng.choices(["ocr-b", "sans", "mono", "serif", "ocr-a", "pixel"], [50, 27, 10, 5, 4, 4])[0]
+    )
     foot, widest = bar_height + round((gap + height) * MODULE), rng.uniform(4.6, 6.4)
     if not guards:
         pitch = rng.uniform(0.72, 1.02) * modules / len(number)

@@ -13,7 +13,7 @@ from glyphwire.arrays import Grey, Mask
 from glyphwire.fields.checks import Check, Kind, checker
 from glyphwire_training.rendering import gtin_lines, micr_lines
 from glyphwire_training.rendering.display_lines import draw_segments
-from glyphwire_training.rendering.fonts import Glyph, pick_face
+from glyphwire_training.rendering.fonts import Face, Glyph, pick_face
 from glyphwire_training.rendering.scenes import INK, PAPER, print_slip
 from glyphwire_training.rendering.typeset import compose
 
@@ -164,8 +164,8 @@ def shelf_label(rng: Random, font: ImageFont.FreeTypeFont) -> Label:
     return Label(np.array(label), f"{whole}.{cents}")
 
 
-def product_code(rng: Random, layout: str, number: str) -> Label:
-    return Label(_on_paper(gtin_lines.draw_code(rng, layout, number, rng.randint(70, 160))[0], 40), number)
+def product_code(rng: Random, layout: str, number: str, face: Face | None = None) -> Label:
+    return Label(_on_paper(gtin_lines.draw_code(rng, layout, number, rng.randint(70, 160), face=face)[0], 40), number)
 
 
 def cheque_line(rng: Random) -> Label:
@@ -182,14 +182,18 @@ def display(rng: Random) -> Label:
     return Label(cv2.resize(np.pad(window, 45, constant_values=PAPER), None, fx=2, fy=2), text)
 
 
-def any_label(rng: Random, profile: str) -> Label:
-    """Needs the font packages."""
+def any_label(rng: Random, profile: str, face: Face | None = None) -> Label:
+    """With no `face`, it needs the font packages."""
     if profile == "gtin":
         layout, length = rng.choice([("ean13", 13), ("ean13", 13), ("upca", 12), ("ean8", 8)])
-        return product_code(rng, layout, with_check("gtin", rng.choice("123456789") + _digits(rng, length - 2) + "{}"))
+        return product_code(
+            rng, layout, with_check("gtin", rng.choice("123456789") + _digits(rng, length - 2) + "{}"), face
+        )
     if profile in ("micr", "display"):
         return cheque_line(rng) if profile == "micr" else display(rng)
-    face = pick_face(rng, "ocr-b" if profile in ("mrz", "esr") else rng.choice(["sans", "sans", "mono", "serif"]))
+    face = face or pick_face(
+        rng, "ocr-b" if profile in ("mrz", "esr") else rng.choice(["sans", "sans", "mono", "serif"])
+    )
     if profile == "price" and rng.random() < 0.3:
         return shelf_label(rng, face.font)
     text, value = PRINTED[profile](rng)

@@ -36,10 +36,14 @@ def open_face(path: Path) -> Face:
 
 
 def font_lessons(path: Path, characters: str) -> list[Sample]:
-    face, rng = open_face(path), Random(0)
+    return face_lessons(open_face(path), characters)
+
+
+def face_lessons(face: Face, characters: str) -> list[Sample]:
+    rng = Random(0)
     known = "".join(each for each in characters if each != " " and glyphs_of(face, each)[0] == each)
     if len(known) < 2:
-        raise InputError(f"{path}: has fewer than two of the characters to be taught")
+        raise InputError(f"{face.path}: has fewer than two of the characters to be taught")
     kinds = [
         [each for each in known if each in kind]
         for kind in (string.ascii_lowercase, string.ascii_uppercase, string.digits)
