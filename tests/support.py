@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -143,3 +144,8 @@ class Keys:
         path = self._folder / f"v{version}.gwm"
         path.write_bytes(self.bundle(version, **options))
         return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]

@@ -7,12 +7,12 @@ from pathlib import Path
 UNFINISHED = ".unfinished-"
 
 
-def write_durably(path: Path, content: bytes) -> None:
+def write_durably(path: Path, content: bytes, private: bool = False) -> None:
     """After a power cut the file is wholly old or wholly new, and once this returns it is new."""
     descriptor, unfinished = tempfile.mkstemp(dir=path.parent, prefix=UNFINISHED)
     try:
         with open(descriptor, "wb") as file:
-            os.fchmod(descriptor, 0o644)
+            os.fchmod(descriptor, 0o600 if private else 0o644)
             file.write(content)
             file.flush()
             os.fsync(descriptor)

@@ -25,9 +25,12 @@ class Library:
         bundle = load_bundle(Path(path))
         return cls([bundle], bundle)
 
+    def names(self) -> list[str]:
+        return sorted({*shipped_names(), *self._bundles})
+
     def bundle(self, name: str) -> Bundle:
         if name not in self._bundles and name not in shipped_names():
-            raise InputError(f"no bundle `{name}`; {nearest(name, sorted({*shipped_names(), *self._bundles}))}")
+            raise InputError(f"no bundle `{name}`; {nearest(name, self.names())}")
         if name not in self._bundles:
             self._bundles[name] = load_bundle(shipped_path(name))
         return self._bundles[name]

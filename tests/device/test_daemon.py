@@ -19,7 +19,7 @@ from glyphwire.service.signals import Signals
 from glyphwire.sources import ssi
 from glyphwire_training.rendering.scenes import Counter, print_slip
 from simulated_camera import SimulatedVc0706
-from support import PATIENCE, ROOT, eventually, feed_config, glyphwire, jpeg_of, save_frames
+from support import PATIENCE, ROOT, eventually, feed_config, free_port, glyphwire, jpeg_of, save_frames
 
 TRIGGER, CANCEL = b"\x16T\r", b"\x16U\r"
 LETTERS = '[till.commands]\nenable = "E"\ndisable = "D"'
@@ -211,8 +211,7 @@ def test_systemd_hears_ready_progress_and_stopping(wire, daemon, tmp_path):
 
 
 def test_metrics_are_served_on_request(wire, daemon):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     daemon(feed_config(wire().path, wire().path, extra=f"[metrics]\nport = {port}"))
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     assert b'glyphwire_model_version{bundle="text"}' in opener.open(f"http://127.0.0.1:{port}/metrics").read()

@@ -10,6 +10,7 @@ COMMANDS = {
     "read": "print the value in each image",
     "run": "the daemon: read a camera, feed or recording and send to the till",
     "till": "play the till, and show what arrives as text and hex",
+    "doctor": "check the camera, ports, models and config, and say how to cure each fault",
     "status": "ask the daemon how it is, and list the installed bundles",
     "eval": "score a labelled folder and write a sheet of the failures",
     "bench": "time glyphwire, beside its peers if they are installed",

@@ -46,3 +46,10 @@ class LabelledSet:
 
     def answer(self, reading: Reading) -> str | None:
         return reading.value if self.rule.scores_value else reading.text
+
+    def truth(self, item: Labelled, answer: str | None) -> str:
+        """A field's label may be its value, or all the print in view, as the set-up page saves it."""
+        label = item.truth()
+        if not self.rule.scores_value or self.name in KNOWN_SETS or answer == label:
+            return label
+        return self.reader.read_text(label).value or label

@@ -3,6 +3,8 @@
 import os
 import tty
 
+from glyphwire.till.framing import spelled_out
+
 
 class PseudoTerminal:
     """`path` is what the daemon opens as its port; `descriptor` is the far end."""
@@ -19,7 +21,4 @@ class PseudoTerminal:
 
 
 def show(data: bytes) -> str:
-    """As text in which no byte can act on the user's terminal, and as hex."""
-    names = {2: "<STX>", 3: "<ETX>", 9: "<TAB>", 10: "<LF>", 13: "<CR>"}
-    text = "".join(chr(byte) if 0x20 <= byte < 0x7F else names.get(byte, f"<{byte:02X}>") for byte in data)
-    return f"{text}\n    {data.hex(' ').upper()}"
+    return f"{spelled_out(data)}\n    {data.hex(' ').upper()}"

@@ -1,15 +1,26 @@
 """Pairs the rows of a photo with the rows of its text, so that no one has to draw boxes."""
 
+import math
+from functools import cache
+
+import cv2
+
+from glyphwire import Reader
 from glyphwire.arrays import Grey
+from glyphwire.legibility import Legibility
 from glyphwire.vision.binarize import binarize
+from glyphwire.vision.ink import is_light_on_dark
 from glyphwire.vision.layout import arrange
 from glyphwire.vision.lines import find_lines
-from glyphwire.vision.strips import Strip, sample
+from glyphwire.vision.strips import Strip, sample, straighten, turned
 from glyphwire_training.samples import Sample
+
+_LEVEL = math.cos(math.radians(18))
 
 
 def rows_of_photo(photo: Grey, text: str) -> list[Sample]:
     """Empty if the photo shows fewer rows than the text has. A crop of one line is given back as it is."""
+    photo = _level_and_dark(photo)
     texts, found = text.split("\n"), find_lines(binarize(photo))
     rows = [[found[number] for number in row] for row in arrange([each.band for each in found], [""] * len(found))]
     if len(texts) == 1 and (not found or max(each.strip.height for each in found) > 0.6 * len(photo)):
@@ -23,6 +34,23 @@ def rows_of_photo(photo: Grey, text: str) -> list[Sample]:
     strips = [_spanning([each.strip for each in rows[row]]) for row in sorted(fullest)]
     crops = (sample(photo, strip, max(1, round(strip.width)), round(strip.height)) for strip in strips)
     return [Sample(crop, row) for crop, row in zip(crops, texts, strict=True)]
+
+
+def _level_and_dark(photo: Grey) -> Grey:
+    """Turned or inverted, if the general model can read enough of the photo to show that it should be."""
+    reader = _text_reader()
+    threshold = reader.threshold(reader.profiles[0], still=True)
+    lines = [line for line in reader.read(photo).lines if Legibility.of(line.characters, threshold).has_word(3)]
+    if not lines:
+        return photo
+    strip = max(lines, key=lambda line: len(line.text)).strip
+    photo = cv2.bitwise_not(photo) if is_light_on_dark(straighten(photo, strip, 24)) else photo
+    return photo if math.cos(strip.angle) > _LEVEL else turned(photo, strip.angle)[0]
+
+
+@cache
+def _text_reader() -> Reader:
+    return Reader("text")
 
 
 def _spanning(strips: list[Strip]) -> Strip:

@@ -24,5 +24,5 @@ def line_input(crop: Grey, width: int, height: int) -> Int8:
     line = cv2.resize(crop, (width, height), interpolation=cv2.INTER_LINEAR)
     darkest, lightest, _, _ = cv2.minMaxLoc(line)
     gain = 255 / max(lightest - darkest, MIN_CONTRAST)
-    slope, paper = (gain, darkest) if is_light_on_dark(line, darkest, lightest) else (-gain, lightest)
+    slope, paper = (gain, darkest) if is_light_on_dark(line, (darkest, lightest)) else (-gain, lightest)
     return np.asarray(cv2.addWeighted(line, slope, line, 0, -slope * paper - 128, dtype=cv2.CV_8S))

@@ -18,6 +18,8 @@ _SECONDS_BETWEEN_LATE_TRIES = 0.5
 class Outcome:
     reading: Reading | None = None  # None if the frame was not read
     message: Reading | None = None
+    has_changed: bool = False
+    shows_print: bool = False
 
 
 class Scanner:
@@ -32,14 +34,15 @@ class Scanner:
 
     def see(self, frame: Frame, read: Callable[[Frame], Reading], voting: bool = True) -> Outcome:
         half = halve(frame.pixels)
-        if self._changes.has_changed(half) or frame.still:
+        if has_changed := self._changes.has_changed(half) or frame.still:
             self._tries = 0
         elif not (voting and self._is_worth_another_try(frame.time)):
             self.tracker.unchanged(frame.time)
-            return Outcome()
+            return Outcome(shows_print=self._saw_print)
         reading = read(frame)
         self._tries, self._read_at, self._saw_print = self._tries + 1, frame.time, reading.reason is not Reason.NO_TEXT
-        return Outcome(reading, self.tracker.observe(frame.time, halve(half), reading, frame.still, voting))
+        message = self.tracker.observe(frame.time, halve(half), reading, frame.still, voting)
+        return Outcome(reading, message, has_changed, self._saw_print)
 
     def _is_worth_another_try(self, time: float) -> bool:
         is_due = self._tries < _TRIES or time - self._read_at >= _SECONDS_BETWEEN_LATE_TRIES

@@ -1,11 +1,17 @@
 """Labelled folders: images with NAME.gt.txt, and pages with NAME.boxes.csv."""
 
 import csv
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
+
+from glyphwire.arrays import Grey
+from glyphwire.durable import write_durably
 from glyphwire.errors import InputError
 from glyphwire.images import image_files
+from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.text_files import read_text
 
 _BOX_COLUMNS = ("left", "top", "right", "bottom", "text")
@@ -47,6 +53,21 @@ def labelled_images(folder: Path) -> list[Labelled]:
     if not labelled:
         raise InputError(f"{folder}: no image there has a NAME.gt.txt or NAME.boxes.csv beside it")
     return labelled
+
+
+def add_labelled(folder: Path, image: Grey, text: str) -> Path:
+    """Saves the image and its text under the next free number, and gives the image's path."""
+    rows = [" ".join(row.split()) for row in text.splitlines() if row.strip()]
+    if not rows or UNKNOWN in text or not all(map(str.isprintable, rows)):
+        raise InputError("type the text as it is printed, with no character left unknown")
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    taken = [
+        int(found[1]) for path in folder.iterdir() if (found := re.match(r"frame-(\d+)", path.name, re.IGNORECASE))
+    ]
+    path = folder / f"frame-{max(taken, default=0) + 1:04}.png"
+    write_durably(path, cv2.imencode(".png", image)[1].tobytes(), private=True)
+    write_durably(path.with_suffix(".gt.txt"), "\n".join([*rows, ""]).encode(), private=True)
+    return path
 
 
 def _read_boxes(path: Path) -> list[TextBox]:

@@ -42,7 +42,8 @@ class Capture(Worker):
         self._waiting: deque[tuple[Item | Opened | Ended, float]] = deque()
         self._room = threading.Condition()
         self._replay = replay(Path(source.device), config.replay.stills) if source.kind == "replay" else None
-        self._real_time = config.till.port != "-" if config.replay.real_time is None else config.replay.real_time
+        is_watched = config.till.port != "-" or config.preview.port is not None
+        self._real_time = is_watched if config.replay.real_time is None else config.replay.real_time
 
     def take(self) -> tuple[Item | Opened | Ended, float]:
         """The oldest item, and when it arrived."""

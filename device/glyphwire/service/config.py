@@ -19,6 +19,7 @@ from glyphwire.updates.signatures import TRUSTED_KEYS
 
 SYSTEM_CONFIG = Path("/etc/glyphwire/config.toml")
 Pin = Annotated[int, Meta(ge=0, le=27)]
+Port = Annotated[int, Meta(ge=1, le=65535)]
 Seconds = Annotated[float, Meta(gt=0, le=3600)]
 
 
@@ -47,8 +48,18 @@ class UpdateSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class MetricsSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    port: Port | None = None
     address: str = "127.0.0.1"
+
+
+class PreviewSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    port: Port | None = None
+    folder: str | None = None  # by default `labelled`, in the state folder if there is one
+
+
+class RecordSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    folder: str | None = None
+    megabytes: Annotated[float, Meta(ge=1, le=100_000)] = 100
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
@@ -67,10 +78,17 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     gpio: GpioSettings = GpioSettings()
     updates: UpdateSettings = UpdateSettings()
     metrics: MetricsSettings = MetricsSettings()
+    preview: PreviewSettings = PreviewSettings()
+    record: RecordSettings = RecordSettings()
 
     @property
     def source_names(self) -> list[SourceName]:
         return [SourceName.parse(each) for each in self.sources]
+
+    @property
+    def needs_frames(self) -> bool:
+        """With nothing to look for and no one to look, the camera stays free for other programs."""
+        return bool(self.profiles or self.preview.port)
 
     @property
     def is_replay(self) -> bool:
@@ -98,6 +116,9 @@ def check_config(config: Config) -> None:
         raise InputError(f"{twice} is named twice; the till, each source and `updates.port` need a port of their own")
     if len(set(config.sources)) < len(config.sources):
         raise InputError("`sources` names one source twice")
+    replayed = [Path(each.device).resolve() for each in config.source_names if each.kind == "replay"]
+    if config.record.folder and Path(config.record.folder).resolve() in replayed:
+        raise InputError(f"{config.record.folder} cannot be replayed and recorded into at once")
     pins = [pin for pin in (config.gpio.beeper, config.gpio.led, config.gpio.trigger) if pin is not None]
     if len(set(pins)) < len(pins):
         raise InputError("`gpio` names one pin twice")

@@ -13,12 +13,14 @@ from prometheus_client import start_http_server
 
 from glyphwire.crash_note import CrashNote
 from glyphwire.errors import InputError
+from glyphwire.preview.workbench import Setup
 from glyphwire.service import systemd
 from glyphwire.service.capture import Capture, Ended, Opened
 from glyphwire.service.checkout import Checkout
 from glyphwire.service.config import Config
 from glyphwire.service.devices import Devices, same_devices
 from glyphwire.service.metrics import Metrics
+from glyphwire.service.onlookers import Onlookers
 from glyphwire.service.recognition import Recognition
 from glyphwire.service.status import Status, StatusServer, runtime_dir
 from glyphwire.sources.items import Damaged, Frame, Scan
@@ -54,7 +56,8 @@ class Daemon:
         self._models = LiveModels(store, Path(config.updates.trusted_keys), config.updates.trial_seconds)
         self._models.refresh()
         recognition = Recognition(config, self._models.library(), config.profiles if self._models.has_history else ())
-        self._checkout = Checkout(config, recognition, self.metrics, self._send, self._undelivered)
+        self._onlookers = Onlookers(self._setup)
+        self._checkout = Checkout(config, recognition, self.metrics, self._onlookers, self._send, self._undelivered)
         self._in_flight, self._ticked_at, self._reload_error = 0, time.monotonic(), ""
         self._held_back: list[Capture] = []
         self._ended: set[Capture] = set()
@@ -62,13 +65,14 @@ class Daemon:
             start_http_server(config.metrics.port, config.metrics.address, self.metrics.registry)
         self._devices = self._open_devices(config)
         self._announce()
+        self._onlookers.follow(config)
         if self._state_dir:
             self._status_server.start()
 
     def run(self) -> None:
         """Until it is asked to stop, or a replay has ended and its last message is settled."""
         try:
-            while not (self._ended and self._ended >= set(self._devices.captures) and not self._in_flight):
+            while not self._has_replayed_all():
                 match event := self._next_event():
                     case Capture():
                         self._on_item(event)
@@ -86,6 +90,7 @@ class Daemon:
         finally:
             systemd.notify("STOPPING=1")
             self._devices.close()
+            self._onlookers.close()
             self._item_note.close()
 
     def status(self) -> Status:
@@ -107,6 +112,17 @@ class Daemon:
             self.metrics.counts(),
             self.metrics.exposition(),
         )
+
+    def _setup(self) -> Setup:
+        recognition, config = self._checkout.recognition, self._config
+        folder = Path(config.preview.folder or (self._state_dir or Path()) / "labelled").absolute()
+        profiles = recognition.reader.profiles if recognition.reader else []
+        return Setup(profiles, recognition.library, config.camera.region, folder, self.status().problems)
+
+    def _has_replayed_all(self) -> bool:
+        """The set-up page stays up after a replay, to be looked at."""
+        has_ended = bool(self._ended) and self._ended >= set(self._devices.captures)
+        return has_ended and not self._in_flight and not self._config.preview.port
 
     def _next_event(self) -> object:
         if self._held_back and not self._in_flight:
@@ -155,6 +171,8 @@ class Daemon:
         self._devices.till.send(message)
 
     def _on_settled(self, settled: Settled) -> None:
+        if self._onlookers.history:
+            self._onlookers.history.note_sent(settled.message.content, settled.fate)
         if not settled.message.is_read:
             return
         self._in_flight -= 1
@@ -193,9 +211,12 @@ class Daemon:
             recognition = Recognition(config, self._models.library(), self._checkout.recognition.disabled)
             if (config.state_dir, config.metrics) != (self._config.state_dir, self._config.metrics):
                 raise InputError("a change to `state_dir` or `metrics` needs a restart")
+            self._onlookers.follow(config)
             if not same_devices(config, self._config):
                 self._replace_devices(config)
         except InputError as error:
+            with suppress(InputError):
+                self._onlookers.follow(self._config)
             self._reload_error = f"the last reload was refused, and the config before it stays: {error}"
             log.error("%s", self._reload_error)
             return

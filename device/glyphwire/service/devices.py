@@ -23,7 +23,7 @@ _SECONDS_TO_STOP = 0.6
 
 def same_devices(first: Config, second: Config) -> bool:
     keys = "sources", "camera", "feed", "replay", "till", "gpio", "updates"
-    return bool(first.profiles) == bool(second.profiles) and all(
+    return first.needs_frames == second.needs_frames and all(
         getattr(first, key) == getattr(second, key) for key in keys
     )
 
@@ -32,8 +32,7 @@ class Devices:
     def __init__(
         self, config: Config, state_dir: Path | None, notes: Path | None, post: Callable[[object], None], enabled: bool
     ) -> None:
-        # With no profile there is nothing to look for, so the camera stays free for other programs.
-        self.captures = [Capture(source, config, post) for source in config.source_names if config.profiles]
+        self.captures = [Capture(source, config, post) for source in config.source_names if config.needs_frames]
         self.signals = Signals(config.gpio, lambda: post(Command("trigger")))
         self.till = TillLink(config.till, notes, post, enabled)
         self.workers: list[Worker] = [self.till, *self.captures]

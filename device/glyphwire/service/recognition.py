@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 class Recognition:
     def __init__(self, config: Config, library: Library, may_lack: Container[str]) -> None:
         """A profile in `may_lack` that is not there is disabled, and the rest run: a rollback may have taken it."""
+        self.library = library
         self.disabled: dict[str, str] = {}
         usable: list[Profile] = []
         for name in config.profiles:

@@ -11,6 +11,7 @@ class Frame:
     pixels: Grey
     time: float  # seconds, on the source's own clock
     still: bool = False  # decided alone, not weighed with its neighbours
+    presentation: int | None = None  # in a recording, the one that it belongs to
 
 
 @dataclass(frozen=True)

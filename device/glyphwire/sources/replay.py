@@ -1,6 +1,7 @@
-"""Replays a folder of images, one image file or a video as 30 frames a second."""
+"""Replays a folder of images, one image file or a video as 30 frames a second, and a recording as it was."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ from glyphwire.arrays import Grey
 from glyphwire.errors import InputError
 from glyphwire.images import SUFFIXES, image_files, load_pages
 from glyphwire.sources.items import Damaged, Frame, Stream
+from glyphwire.sources.recording import Recorded
 
 FRAMES_PER_SECOND = 30
 
@@ -19,7 +21,8 @@ def replay(path: Path, stills: bool) -> Stream:
         files = image_files(path) if path.is_dir() else [path]
         if not files:
             raise InputError(f"{path}: no images in this folder")
-        return _timed(_pictures(files), stills)
+        recorded = sorted((each, file) for file in files if (each := Recorded.of(file)))
+        return _as_recorded(recorded) if len(recorded) == len(files) else _timed(_pictures(files), stills)
     if not path.exists():
         raise InputError(f"{path}: no such folder or video")
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -43,6 +46,17 @@ def _pictures(files: list[Path]) -> Iterator[Grey | Damaged]:
             yield from load_pages(file)
         except InputError as error:
             yield Damaged(str(error))
+
+
+def _as_recorded(recorded: list[tuple[Recorded, Path]]) -> Stream:
+    """Each presentation with its own times, a second after the one before."""
+    time = -1.0
+    for _, frames in groupby(recorded, lambda pair: pair[0].presentation):
+        start = time + 1
+        for each, file in frames:
+            time = start + each.microseconds / 1e6
+            for picture in _pictures([file]):
+                yield picture if isinstance(picture, Damaged) else Frame(picture, time, each.still, each.presentation)
 
 
 def _timed(pictures: Iterator[Grey | Damaged], stills: bool) -> Stream:

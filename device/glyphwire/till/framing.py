@@ -24,3 +24,9 @@ def no_read_reply(settings: TillSettings) -> bytes:
 def break_mark(settings: TillSettings) -> bytes:
     """Ends a fragment so that it neither joins the next message nor passes for a shorter value."""
     return (DOUBT_MARK + settings.suffix).encode()
+
+
+def spelled_out(content: bytes) -> str:
+    """As text in which no byte can act on a terminal."""
+    names = {2: "<STX>", 3: "<ETX>", 9: "<TAB>", 10: "<LF>", 13: "<CR>"}
+    return "".join(chr(byte) if 0x20 <= byte < 0x7F else names.get(byte, f"<{byte:02X}>") for byte in content)

@@ -59,7 +59,7 @@ class Sighting:
     @cached_property
     def is_misfound(self) -> bool:
         """Whether what was taken for its ink is really the ground between its letters."""
-        return is_light_on_dark(self.crop, *self.levels) != self.found.is_light
+        return is_light_on_dark(self.crop, self.levels) != self.found.is_light
 
     @property
     def hints_at_light_print(self) -> bool:

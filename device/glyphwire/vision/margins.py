@@ -27,7 +27,7 @@ def has_margins(frame: Grey, line: Strip, positions: list[float], width: float) 
     around = Strip(x, y, columns * scale, _ROWS * scale, line.angle)
     view = cv2.resize(sample(frame, around, 2 * columns, 2 * _ROWS), (columns, _ROWS), interpolation=cv2.INTER_AREA)
     field = view[:, beyond - 5 : 5 - beyond]
-    if is_light_on_dark(field, *cv2.minMaxLoc(field)[:2]):
+    if is_light_on_dark(field):
         view = cv2.bitwise_not(view)
     paper = np.sort(view, axis=0)[-4:-1].sum(axis=0, dtype=np.int32) // 3
     # Ink is measured against its own row, since the edge of a shadow may run along the line.

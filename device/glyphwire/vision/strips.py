@@ -78,6 +78,14 @@ def shrunk(frame: Grey, longest_side: int) -> tuple[Grey, int]:
     ) if times > 1 else frame, times
 
 
+def turned(frame: Grey, angle: float) -> tuple[Grey, Strip]:
+    """All of the frame, with rows that ran at this angle now level, and the strip that it shows."""
+    whole, cos, sin = Strip.whole(frame), abs(math.cos(angle)), abs(math.sin(angle))
+    width, height = round(whole.width * cos + whole.height * sin), round(whole.height * cos + whole.width * sin)
+    view = Strip(whole.x, whole.y, width, height, angle)
+    return sample(frame, view, width, height), view
+
+
 def straighten(frame: Grey, strip: Strip, height: int) -> Grey:
     """The strip's pixels, level, `height` high or a power of two times that for large print."""
     while 2 * height <= min(strip.height, _MOST_ROWS):

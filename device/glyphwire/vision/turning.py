@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from glyphwire.arrays import Grey
-from glyphwire.vision.strips import Strip, sample, shrunk
+from glyphwire.vision.strips import Strip, shrunk, turned
 
 # For each place in a frame, its framings, the likeliest first.
 PlaceFinder = Callable[[Grey], Iterable[Iterable[Strip]]]
@@ -33,12 +33,10 @@ def _square_direction(image: Grey) -> float:
 
 
 def _places_along(find: PlaceFinder, small: Grey, angle: float, shrink: int) -> Iterator[Iterator[Strip]]:
-    whole, cos, sin = Strip.whole(small), abs(math.cos(angle)), abs(math.sin(angle))
-    width, height = round(whole.width * cos + whole.height * sin), round(whole.height * cos + whole.width * sin)
-    view = Strip(whole.x, whole.y, width, height, angle)
+    level, view = turned(small, angle)
 
     def in_frame(strip: Strip) -> Strip:
-        x, y = view.point(strip.x - (width - 1) / 2, strip.y - (height - 1) / 2)
+        x, y = view.point(strip.x - (view.width - 1) / 2, strip.y - (view.height - 1) / 2)
         return replace(strip, x=x, y=y, angle=strip.angle + angle).enlarged(shrink)
 
-    return (map(in_frame, framings) for framings in find(sample(small, view, width, height)))
+    return (map(in_frame, framings) for framings in find(level))

@@ -30,7 +30,7 @@ def race(labelled: LabelledSet, limit: int | None, alone: bool) -> dict[str, dic
             texts, spent = _timed([prepare(image) for image in images])
             answers[name] += (peer_answer(rule, text) for text in texts)
             seconds[name] += spent
-    scores = {name: score(rule, each, [item.truth() for item in items]) for name, each in answers.items()}
+    scores = {name: score(rule, each, list(map(labelled.truth, items, each))) for name, each in answers.items()}
     return {
         name: {"score": each.percent, "ms": round(1000 * seconds[name] / count, 3)}
         | ({"wrong": each.wrong} if rule.scores_value else {})

@@ -26,7 +26,8 @@ def run(arguments: Namespace) -> int:
         for item in labelled.items:
             try:
                 reading = labelled.read(item.image)
-                results.append(Result(item.image, item.truth(), labelled.answer(reading), reading))
+                answer = labelled.answer(reading)
+                results.append(Result(item.image, labelled.truth(item, answer), answer, reading))
             except InputError as error:
                 status = complain(error)
         if results:

@@ -3,7 +3,7 @@ import os
 import signal
 import sys
 import threading
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from glyphwire.service.logs import log_to_stderr
 from glyphwire_tools import options
 
 log = logging.getLogger("glyphwire")
+_PREVIEW_PORT = 8080
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,6 +35,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_state_dir(parser)
     parser.add_argument("--stills", action="store_true", help="a folder holds separate photos, each decided alone")
     parser.add_argument("--send-doubtful", action="store_true", help="also send text in which a character is marked _")
+    parser.add_argument(
+        "--preview",
+        nargs="?",
+        const=_PREVIEW_PORT,
+        type=_port,
+        metavar="PORT",
+        help=f"serve the set-up page on loopback ({_PREVIEW_PORT})",
+    )
+    parser.add_argument("--record", metavar="DIR", help="keep the frames of recent refused presentations here")
 
 
 def run(arguments: Namespace) -> int:
@@ -63,11 +73,19 @@ def _config(arguments: Namespace) -> Config:
         send_doubtful=arguments.send_doubtful or config.send_doubtful,
         replay=replace(config.replay, stills=arguments.stills or config.replay.stills),
         till=replace(config.till, port=arguments.output or config.till.port),
+        preview=replace(config.preview, port=arguments.preview or config.preview.port),
+        record=replace(config.record, folder=arguments.record or config.record.folder),
     )
     check_config(config)
-    if not config.profiles and (config.is_replay or not arguments.config):
+    if not config.needs_frames and (config.is_replay or not arguments.config):
         raise InputError("no profile is chosen, and there is no default; give --profile, such as --profile price")
     return config
+
+
+def _port(text: str) -> int:
+    if (port := options.positive(text)) > 65535:
+        raise ArgumentTypeError(f"{port} is no port; the highest is 65535")
+    return port
 
 
 def _summarise(counts: dict[str, int]) -> None:

@@ -1,0 +1,108 @@
+"""Serves the set-up page on loopback, to no other host's or origin's pages."""
+
+import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import msgspec
+
+from glyphwire.errors import InputError
+from glyphwire.preview.history import History
+from glyphwire.preview.workbench import Look, Save, Setup, Workbench
+
+_FILES = {
+    "/": ("page.html", "text/html"),
+    "/page.js": ("page.js", "text/javascript"),
+    "/page.css": ("page.css", "text/css"),
+}
+# Any port, since a tunnel's near end may have another. A name that merely resolves to loopback is an attack.
+_OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
+_MOST_BYTES = 100_000
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class PreviewServer(ThreadingHTTPServer):
+    def __init__(self, port: int, history: History, setup: Callable[[], Setup]) -> None:
+        self.workbench, self.setup = Workbench(history), setup
+        try:
+            super().__init__(("127.0.0.1", port), _Handler)
+        except OSError as error:
+            raise InputError(f"the set-up page cannot have port {port} ({error.strerror}); choose another") from error
+        threading.Thread(target=self.serve_forever, name="preview", daemon=True).start()
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: PreviewServer
+    timeout = 10
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # the tab was closed
+            super().handle()
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+    def parse_request(self) -> bool:
+        if not super().parse_request():
+            return False
+        host = self.headers.get("Host", "")
+        is_own = self.headers.get("Origin", f"http://{host}") == f"http://{host}"
+        if (
+            _OWN_HOST.fullmatch(host)
+            and is_own
+            and self.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
+        ):
+            return True
+        self._answer(HTTPStatus.FORBIDDEN, {"error": "type this page's address into a browser, as localhost"})
+        return False
+
+    def do_GET(self) -> None:
+        if file := _FILES.get(self.path):
+            self._send(HTTPStatus.OK, (Path(__file__).parent / file[0]).read_bytes(), f"{file[1]}; charset=utf-8")
+        else:
+            self._answer(HTTPStatus.NOT_FOUND, {"error": "no such page"})
+
+    def do_POST(self) -> None:
+        length = self.headers.get("Content-Length", "")
+        # No other site's form can send this type, and its scripts must first ask, which is refused.
+        if self.headers.get_content_type() != "application/json" or self.path not in ("/look", "/save"):
+            self._answer(HTTPStatus.BAD_REQUEST, {"error": "expected JSON, sent to /look or /save"})
+        elif not re.fullmatch(r"[0-9]{1,9}", length) or int(length) > _MOST_BYTES:
+            self._answer(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, {"error": f"a request has {_MOST_BYTES} bytes at most"})
+        else:
+            self._work(self.rfile.read(int(length)))
+
+    def _work(self, body: bytes) -> None:
+        workbench, setup = self.server.workbench, self.server.setup()
+        try:
+            if self.path == "/look":
+                answer = workbench.look(msgspec.json.decode(body, type=Look), setup)
+            else:
+                answer = workbench.save(msgspec.json.decode(body, type=Save), setup)
+        except (InputError, msgspec.DecodeError, UnicodeError, OSError) as error:
+            self._answer(HTTPStatus.BAD_REQUEST, {"error": str(error)})
+        else:
+            self._answer(HTTPStatus.OK, answer)
+
+    def _answer(self, status: HTTPStatus, answer: dict[str, object]) -> None:
+        self._send(status, msgspec.json.encode(answer), "application/json")
+
+    def _send(self, status: HTTPStatus, content: bytes, kind: str) -> None:
+        self.send_response(status)
+        for name, value in (_HEADERS | {"Content-Type": kind, "Content-Length": str(len(content))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(content)

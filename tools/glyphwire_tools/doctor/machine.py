@@ -1,0 +1,81 @@
+"""What Linux says about the machine, read from its files."""
+
+import grp
+import os
+import pwd
+import re
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+_UNIT = "/etc/systemd/system/glyphwire.service"
+SERVICE_USER = "glyphwire"
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    id: int
+    groups: frozenset[int]
+    is_service: bool
+
+    def may_use(self, status: os.stat_result) -> bool:
+        shift = 6 if status.st_uid == self.id else 3 if status.st_gid in self.groups else 0
+        return self.id == 0 or status.st_mode >> shift & 6 == 6
+
+
+@dataclass(frozen=True)
+class Machine:
+    root: Path = Path("/")
+
+    def path(self, name: str) -> Path:
+        return self.root / os.path.abspath(name).lstrip("/")
+
+    def text(self, name: str) -> str:
+        path = self.path(name)
+        return path.read_text(errors="replace").strip("\0\n") if os.access(path, os.R_OK) else ""
+
+    def device_name(self, name: str) -> str:
+        """As the kernel knows it: ttyS0 for /dev/serial0, say."""
+        return self.path(name).resolve().name
+
+    def is_device(self, name: str) -> bool:
+        return stat.S_ISCHR(self.path(name).stat().st_mode)
+
+    @property
+    def pi_model(self) -> str:
+        """Empty on any other computer."""
+        model = self.text("/proc/device-tree/model")
+        return model if model.startswith("Raspberry Pi") else ""
+
+    @property
+    def is_pi_5(self) -> bool:
+        return bool(re.match(r"Raspberry Pi (Compute Module )?5", self.pi_model))
+
+    def has_console_on(self, device: str) -> bool:
+        named = re.findall(r"\bconsole=(\w+)", self.text("/proc/cmdline"))
+        return device in [self.device_name(f"/dev/{each}") for each in named]
+
+    def has_login_on(self, device: str) -> bool:
+        places = "/run/systemd/units/invocation:", "/etc/systemd/system/getty.target.wants/"
+        return any(os.path.lexists(self.path(f"{place}serial-getty@{device}.service")) for place in places)
+
+    @property
+    def has_service(self) -> bool:
+        return self.path(_UNIT).exists()
+
+    def service_account(self) -> Account:
+        """Raises KeyError if the installer's user is gone."""
+        drop_ins = [path.read_text() for path in self.path(f"{_UNIT}.d").glob("*.conf")]
+        named = " ".join(
+            re.findall(r"^SupplementaryGroups=(.*)", "\n".join([self.text(_UNIT), *drop_ins]), re.MULTILINE)
+        )
+        user = pwd.getpwnam(SERVICE_USER)
+        granted = {group.gr_gid for group in grp.getgrall() if group.gr_name in named.split()}
+        return Account(
+            SERVICE_USER, user.pw_uid, frozenset({*granted, *os.getgrouplist(SERVICE_USER, user.pw_gid)}), True
+        )
+
+
+def own_account() -> Account:
+    return Account("$USER", os.geteuid(), frozenset({os.getegid(), *os.getgroups()}), False)
