@@ -8,6 +8,7 @@ from functools import cached_property
 
 from glyphwire.arrays import Floats, Grey
 from glyphwire.legibility import reads_otherwise
+from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.models.runtime import Model
 from glyphwire.transcribe.sighting import Sighting
 from glyphwire.vision.blobs import Blobs, blobs_along, directions
@@ -100,12 +101,14 @@ def _other_ways(first: Attempt, outlines: Outlines) -> Iterator[tuple[Attempt, b
 
 
 def _convinces(probes: list[Sighting]) -> bool:
-    return any(
-        each.legibility.worth >= max(3, 3 * each.legibility.doubtful)
-        and _telling(each) >= 2
-        and abs(each.found.band.slope) < _MOST_SLOPE
-        for each in probes
-    )
+    """One well-read word does, unless a longer line looks upside down. Bars, which read as nothing, have no say."""
+    for each in probes:
+        if each.text.count(UNKNOWN) > 2:
+            return False
+        is_well_read = each.legibility.worth >= max(3, 3 * each.legibility.doubtful)
+        if is_well_read and _telling(each) >= 2 and abs(each.found.band.slope) < _MOST_SLOPE:
+            return True
+    return False
 
 
 def _score(probes: list[Sighting]) -> int:

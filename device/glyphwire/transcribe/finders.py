@@ -3,9 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
+import cv2
+
 from glyphwire.arrays import Grey
 from glyphwire.fields.decide import as_one_row
 from glyphwire.fields.field import Field
+from glyphwire.legibility import Legibility
+from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.models.ctc import decode
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Line, Rows
@@ -15,7 +19,7 @@ from glyphwire.transcribe.lines import read_lines
 from glyphwire.transcribe.places import read_bars, read_displays
 from glyphwire.transcribe.scenes import read_edge_boxes
 from glyphwire.vision import boxes
-from glyphwire.vision.displays import is_whole_display
+from glyphwire.vision.displays import is_whole_display, without_housing
 from glyphwire.vision.margins import has_margins
 from glyphwire.vision.strips import Strip
 
@@ -34,10 +38,20 @@ def read_crop(crop: Grey, model: Model, field: Field | None) -> Rows:
     if model.info.finder == "boxes" and crop.shape[1] > 2 * len(crop) and len(found := boxes.find_boxes(crop)) == 1:
         line = read_box_row(crop, found[0], model)
     else:
-        line = Line.of(decode(model.probabilities(crop), model.alphabet), Strip.whole(crop))
+        line = _either_way_up(without_housing(crop) if model.info.finder == "display" else crop, model)
     if not line.text:
         return []
     return [[as_one_row(line, field) if field and field.pattern.has_rows else line]]
+
+
+def _either_way_up(crop: Grey, model: Model) -> Line:
+    """The crop is turned over only if it is unreadable as it is, and a word that way."""
+    line = Line.of(decode(model.probabilities(crop), model.alphabet), Strip.whole(crop))
+    if 2 * line.text.count(UNKNOWN) > len(line.text.replace(" ", "")) > 2:
+        over = decode(model.probabilities(cv2.rotate(crop, cv2.ROTATE_180)), model.alphabet)
+        if Legibility.of(over, model.thresholds.text).worth > 2:
+            return Line.of(over, line.strip.turned_over())
+    return line
 
 
 def is_whole(frame: Grey, finder: str, strip: Strip, positions: list[float], width: float) -> bool:

@@ -20,6 +20,7 @@ from glyphwire.vision.strips import shrunk
 # A further pass is worth its time if this share of the letters is left unread, or this share of all edges.
 _OTHER_PRINT, _PATTERNED = 0.15, 0.4
 _A_WORD, _FEW_LETTERS, _A_PAGE = 3, 12, 150
+_CORNERS_OF_A_LETTER = 70  # at most, in print of a usual size
 _LARGE_FRAME = 3_200_000
 
 
@@ -63,7 +64,7 @@ class _Ink:
             return
         if had_print and page.unread_letters(self.seen) > max(2, _OTHER_PRINT * read):
             self._read(self._outside(page.lines_of_print), may_turn=True)
-        if read < max(_FEW_LETTERS, min(_A_PAGE, len(self._outlines) / 2)):
+        if read < max(_FEW_LETTERS, min(_A_PAGE, max(len(self._outlines) / 2, corners / _CORNERS_OF_A_LETTER))):
             self.read_dots()
             if len(self._outside(page.legible).x) > _PATTERNED * corners:
                 self._read_mask(binarize(self._pixels, stark=True), may_turn=not had_print)

@@ -17,6 +17,7 @@ from glyphwire.vision.strips import Strip, holding
 _SAME_PAGE = math.cos(math.radians(30))
 # A pass that follows another has already had one chance to mistake a speck for a character.
 _SHORTEST_LATE_WORD = 2
+_PART = 0.4  # of a line's height
 _CLEAN, _MOST_IN_VAIN = 0.12, 150
 
 
@@ -61,11 +62,23 @@ class Page:
         printed = [each for each in sightings if each.is_print]
         if not any(each.legibility.has_word(length) for each in printed) and length:
             return
+        printed = _without_parts(printed)
         self.kept = _better_of(self.kept, printed) if self.kept else printed
         self.legible = [each for each in self.kept if each.legibility.worth > 1 and not each.is_misfound]
 
     def rows(self) -> Rows:
         return in_order([(each.found, each.as_line()) for each in self.kept])
+
+
+def _without_parts(sightings: list[Sighting]) -> list[Sighting]:
+    """A stroke or a row of dots within a line that was read can pass for small print."""
+    lowest = min([each.strip.height for each in sightings], default=0)
+    tall = [each.strip for each in sightings if each.strip.height > lowest / _PART and each.legibility.worth > 3]
+    if not tall:
+        return sightings
+    x, y, height = np.array([[each.strip.x, each.strip.y, each.strip.height] for each in sightings], np.float32).T
+    is_part = holding(tall, x, y) & (height < _PART * np.array([[strip.height] for strip in tall]))
+    return list(compress(sightings, ~is_part.any(axis=0)))
 
 
 def _better_of(old: list[Sighting], new: list[Sighting]) -> list[Sighting]:

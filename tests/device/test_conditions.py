@@ -1,0 +1,96 @@
+"""What a counter really sees, read with no setting changed."""
+
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+
+from glyphwire import Reader, Reason
+from glyphwire_training.rendering import labels
+from glyphwire_training.rendering.conditions import CONDITIONS, dotted_slip, plain
+from glyphwire_training.rendering.fonts import built_in_face
+from glyphwire_training.rendering.scenes import PAPER, print_slip, worst_frames
+
+PRICES = ["12.49", "7.35", "148.20", "3.67", "25.04", "59.73"]
+TURNS = [0, 90, 180, 270, 37, 214]
+
+
+@pytest.fixture(scope="module")
+def prices():
+    return Reader("price")
+
+
+def values(reader, frames):
+    return [reader.read(frame).value for frame in frames]
+
+
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_most_prices_are_read_and_none_wrongly(condition, prices):
+    rng = Random(1)
+    slips = (print_slip(price if "pixels" in condition else f"Green Tea\n{price}", margin=2) for price in PRICES)
+    read = values(prices, (CONDITIONS[condition](rng, slip) for slip in slips))
+    assert all(each in (None, price) for each, price in zip(read, PRICES, strict=True)) and read.count(None) <= 2
+
+
+def test_dot_matrix_dates():
+    rng, dates = Random(0), ["25.12.2031", "2029-07-14", "03/11/2027", "2034-05-28", "17.02.2026"]
+    read = values(Reader("date"), (plain(rng, dotted_slip(rng, date)) for date in dates))
+    assert all(each in (None, date) for each, date in zip(read, dates, strict=True)) and read.count(None) <= 1
+
+
+@pytest.mark.parametrize("degrees", TURNS)
+def test_rows_keep_their_order_at_any_angle(degrees, text_reader):
+    frame = plain(Random(0), print_slip("Whole Milk\t1.29\nCoupon\t-0.50\nTOTAL\t0.79"), degrees)
+    assert text_reader.read(frame).value == "Whole Milk 1.29\nCoupon -0.50\nTOTAL 0.79"
+
+
+@pytest.mark.parametrize("degrees", TURNS)
+@pytest.mark.parametrize("profile", ["gtin", "display", "micr"])
+def test_bars_displays_and_cheques_at_any_angle(profile, degrees):
+    label = labels.any_label(Random(3), profile, built_in_face())
+    assert Reader(profile).read(plain(Random(0), label.image, degrees)).value == label.value
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180])
+def test_six_is_never_read_for_nine(degrees, tmp_path, prices, text_reader):
+    (tmp_path / "number.toml").write_text(r"pattern = '\d+'")
+    numbers = Reader(tmp_path / "number.toml")
+
+    def shown(text):
+        return plain(Random(0), print_slip(text, 50), degrees)
+
+    for text in "66", "9", "990":
+        assert values(numbers, [shown(text)]) == values(text_reader, [shown(text)]) == [None]
+    assert numbers.read(shown("906")).value == "906"  # the same either way up
+    assert numbers.read(shown("Table 66")).value == "66"
+    assert prices.read(shown("69.99")).value == "69.99"
+
+
+def test_a_profile_can_say_that_print_is_upright(tmp_path):
+    frame = plain(Random(0), print_slip("66", 50))
+    for keys, outcome in ("", (None, Reason.WAY_UP)), ("upright = true", ("66", None)):
+        (tmp_path / "number.toml").write_text(f"pattern = '\\d+'\n{keys}")
+        reading = Reader(tmp_path / "number.toml").read(frame)
+        assert (reading.value, reading.reason) == outcome
+
+
+def test_a_light_price_beside_a_dark_one_is_not_overlooked(prices):
+    page = np.vstack([print_slip("Tea\t4.99"), cv2.bitwise_not(print_slip("Tea\t3.49"))])
+    assert prices.read(plain(Random(0), page)).reason is Reason.SEVERAL_VALUES
+
+
+def test_a_line_that_was_cut_out_upside_down(text_reader):
+    crop = cv2.rotate(print_slip("Receipt 2473", margin=0.3)[38:84], cv2.ROTATE_180)
+    assert text_reader.read_line(crop).text == "Receipt 2473"
+
+
+def test_small_print_in_a_large_photo(text_reader):
+    photo, slip = np.full((3000, 4000), PAPER, np.uint8), print_slip("Best before 25.12.2031\t-4.50", 15)
+    photo[1500 : 1500 + len(slip), 900 : 900 + slip.shape[1]] = slip
+    assert text_reader.read(photo).text == "Best before 25.12.2031 -4.50"
+
+
+def test_the_hardest_frames_give_only_what_they_show(prices):
+    read = {name: value for name, frame in worst_frames(Random(0)).items() if (value := prices.read(frame).value)}
+    assert read == {"print among specks": "12.50"}
