@@ -1,7 +1,7 @@
 """The bundles and profiles that a Reader can name: the shipped ones, and any that take their place."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from glyphwire.errors import InputError
@@ -42,6 +42,11 @@ class Library:
                 origin = f"{member} in bundle {bundle.manifest.name}"
                 return Profile(decode_text(bundle.files[member], origin), os.fspath(name), origin)
         return load_profile(name)
+
+    def profiles(self, wanted: Sequence[ProfileName | Profile]) -> list[Profile]:
+        if not wanted:
+            raise InputError("no profile is given")
+        return [each if isinstance(each, Profile) else self.profile(each) for each in wanted]
 
     def models(self, profiles: list[Profile]) -> dict[str, Model]:
         names = dict.fromkeys(profile.description.bundle for profile in profiles)

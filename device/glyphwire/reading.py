@@ -78,6 +78,10 @@ class Reading:
         return [line for row in self.rows for line in row]
 
 
+def most_telling(refusals: list[Reading]) -> Reading:
+    return max(refusals, key=lambda refusal: list(Reason).index(refusal.reason or Reason.NO_TEXT))
+
+
 def text_of(rows: Rows) -> str:
     return "\n".join(filter(None, (" ".join([line.text for line in row if line.text]) for row in rows)))
 

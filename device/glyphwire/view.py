@@ -7,9 +7,10 @@ from glyphwire.arrays import Grey
 from glyphwire.fields.decide import MarginTest
 from glyphwire.fields.profile import Description, Region
 from glyphwire.models.runtime import Model
-from glyphwire.reading import Line, Rows
+from glyphwire.reading import Line, Reading, Rows
 from glyphwire.transcribe.finders import TRANSCRIBERS, is_whole
 from glyphwire.transcribe.job import Job, Trace
+from glyphwire.transcribe.second_look import second_look
 
 
 class View:
@@ -26,6 +27,18 @@ class View:
             self._rows[key] = [[_moved(line, left, top) for line in row] for row in rows] if left or top else rows
             self._trace("read", self._rows[key])
         return self._rows[key], partial(is_whole, self._frame, finder)
+
+    def look_closer(self, reading: Reading, profile: Description, model: Model) -> Rows | None:
+        """The rows with a second look at a field that lacks only confidence, or None if there is no such field."""
+        if reading.value is not None or not reading.guess or (profile.finder or model.info.finder) != "lines":
+            return None
+        return [
+            [
+                second_look(self._frame, line, model) if any(map(line.strip.holds, reading.place)) else line
+                for line in row
+            ]
+            for row in reading.rows
+        ]
 
 
 def crop_region(frame: Grey, region: Region | None) -> tuple[Grey, int, int]:

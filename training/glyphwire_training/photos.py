@@ -39,7 +39,7 @@ def rows_of_photo(photo: Grey, text: str) -> list[Sample]:
 def _level_and_dark(photo: Grey) -> Grey:
     """Turned or inverted, if the general model can read enough of the photo to show that it should be."""
     reader = _text_reader()
-    threshold = reader.threshold(reader.profiles[0], still=True)
+    threshold = reader.models["text"].thresholds.text
     lines = [line for line in reader.read(photo).lines if Legibility.of(line.characters, threshold).has_word(3)]
     if not lines:
         return photo

@@ -18,10 +18,14 @@ from glyphwire.transcribe.job import Job
 from glyphwire.transcribe.lines import read_lines
 from glyphwire.transcribe.places import read_bars, read_displays
 from glyphwire.transcribe.scenes import read_edge_boxes
+from glyphwire.transcribe.second_look import second_look
 from glyphwire.vision import boxes
 from glyphwire.vision.displays import is_whole_display, without_housing
 from glyphwire.vision.margins import has_margins
 from glyphwire.vision.strips import Strip
+
+# A line that is shorter than this many heights is worth a second look if a character is less sure than this.
+_SHORT, _DOUBTFUL = 8, 0.9
 
 TRANSCRIBERS: dict[str, Callable[[Grey, Job], Rows]] = {
     "lines": read_lines,
@@ -38,19 +42,23 @@ def read_crop(crop: Grey, model: Model, field: Field | None) -> Rows:
     if model.info.finder == "boxes" and crop.shape[1] > 2 * len(crop) and len(found := boxes.find_boxes(crop)) == 1:
         line = read_box_row(crop, found[0], model)
     else:
-        line = _either_way_up(without_housing(crop) if model.info.finder == "display" else crop, model)
+        line = read_one_line(crop, model)
     if not line.text:
         return []
     return [[as_one_row(line, field) if field and field.pattern.has_rows else line]]
 
 
-def _either_way_up(crop: Grey, model: Model) -> Line:
+def read_one_line(crop: Grey, model: Model) -> Line:
     """The crop is turned over only if it is unreadable as it is, and a word that way."""
+    crop = without_housing(crop) if model.info.finder == "display" else crop
     line = Line.of(decode(model.probabilities(crop), model.alphabet), Strip.whole(crop))
     if 2 * line.text.count(UNKNOWN) > len(line.text.replace(" ", "")) > 2:
         over = decode(model.probabilities(cv2.rotate(crop, cv2.ROTATE_180)), model.alphabet)
         if Legibility.of(over, model.thresholds.text).worth > 2:
             return Line.of(over, line.strip.turned_over())
+    is_doubtful = line.text and (line.confidence < _DOUBTFUL or UNKNOWN in line.text)
+    if is_doubtful and model.info.finder == "lines" and crop.shape[1] < _SHORT * len(crop):
+        return second_look(crop, line, model, views=2)
     return line
 
 

@@ -86,11 +86,11 @@ def turned(frame: Grey, angle: float) -> tuple[Grey, Strip]:
     return sample(frame, view, width, height), view
 
 
-def straighten(frame: Grey, strip: Strip, height: int) -> Grey:
+def straighten(frame: Grey, strip: Strip, height: int, wider: float = 1) -> Grey:
     """The strip's pixels, level, `height` high or a power of two times that for large print."""
     while 2 * height <= min(strip.height, _MOST_ROWS):
         height *= 2
-    width = min(32000, max(8, 4 * round(strip.width * height / strip.height / 4)))
+    width = min(32000, max(8, 4 * round(wider * strip.width * height / strip.height / 4)))
     return sample(frame, strip, width, height)
 
 

@@ -1,0 +1,81 @@
+"""Two measures of the `text` profile on a labelled folder: turned and inverted frames, and the rows sent unmarked."""
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+
+import cv2
+import numpy as np
+
+from glyphwire import Reader
+from glyphwire.arrays import Grey
+from glyphwire.images import as_grey
+from glyphwire.reading import DOUBT_MARK, bounds
+from glyphwire.scoring.folders import Labelled, labelled_images
+from glyphwire.scoring.measures import LINE_FORMS, word_f1
+from glyphwire.scoring.score import KNOWN_SETS
+from glyphwire.vision.strips import turned as turned_by
+
+
+def turned(items: list[Labelled], reader: Reader) -> None:
+    rng = Random(0)
+    changes: dict[str, Callable[[Grey], Grey]] = {
+        "as it is": lambda frame: frame,
+        "inverted": cv2.bitwise_not,
+        "90 degrees": lambda frame: cv2.rotate(frame, cv2.ROTATE_90_CLOCKWISE),
+        "180 degrees": lambda frame: cv2.rotate(frame, cv2.ROTATE_180),
+        "a random angle": lambda frame: turned_by(frame, rng.uniform(0, math.tau))[0],
+    }
+    for name, change in changes.items():
+        print(
+            f"{name:16}{word_f1([(reader.read(change(as_grey(each.image))).text, each.truth()) for each in items]):6.1f}"
+        )
+
+
+def unmarked(items: list[Labelled], reader: Reader, is_line: bool, sheet: Path | None) -> None:
+    """Rows are compared without spaces or case, which the labels do not keep."""
+    plain, rows, sent, differing = LINE_FORMS["caseless"], 0, 0, []
+    for item in items:
+        image, truths = as_grey(item.image), [plain(row) for row in item.truth().split("\n")]
+        reading = reader.read_line(image) if is_line else reader.read(image)
+        rows += max(len(truths), len(reading.rows))
+        shown = [lines for lines in reading.rows if any(line.text for line in lines)]
+        for row, lines in zip((reading.value or "").splitlines(), shown, strict=False):
+            sent += DOUBT_MARK not in row
+            if DOUBT_MARK not in row and plain(row) not in truths:
+                left, top, right, bottom = bounds([line.strip for line in lines])
+                differing.append(_captioned(image[top:bottom, left:right], row))
+    print(f"{sent} of {rows} rows are unmarked ({100 * sent / rows:.1f}%)")
+    print(f"{len(differing)} of those differ from their label ({100 * len(differing) / sent:.1f}%)")
+    if sheet and differing:
+        differing += [np.full_like(differing[0], 255)] * (-len(differing) % 2)
+        cv2.imwrite(str(sheet), np.hstack([np.vstack(differing[start::2]) for start in (0, 1)]))
+
+
+def _captioned(crop: Grey, text: str) -> Grey:
+    tile, scale = np.full((66, 800), 255, np.uint8), min(40 / len(crop), 790 / crop.shape[1])
+    crop = cv2.resize(crop, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    tile[: len(crop), : crop.shape[1]] = crop
+    return cv2.putText(tile, text, (2, 57), cv2.FONT_HERSHEY_SIMPLEX, 0.55, 0, 1, cv2.LINE_AA)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trial", choices=["turned", "unmarked"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--sheet", type=Path, help="a PNG of the unmarked rows that differ, to check their labels by")
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)
+    items, reader = labelled_images(arguments.folder), Reader("text", arguments.model)
+    if arguments.trial == "turned":
+        turned(items, reader)
+    else:
+        rule = KNOWN_SETS.get(arguments.folder.resolve().name)
+        unmarked(items, reader, bool(rule and rule.is_line), arguments.sheet)
+
+
+if __name__ == "__main__":
+    main()
