@@ -3,6 +3,7 @@
 import argparse
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -11,11 +12,13 @@ import numpy as np
 
 from glyphwire import Reader
 from glyphwire.arrays import Grey
+from glyphwire.fields.free_text import mark_doubts
 from glyphwire.images import as_grey
-from glyphwire.reading import DOUBT_MARK, bounds
+from glyphwire.reading import DOUBT_MARK
 from glyphwire.scoring.folders import Labelled, labelled_images
 from glyphwire.scoring.measures import LINE_FORMS, word_f1
 from glyphwire.scoring.score import KNOWN_SETS
+from glyphwire.vision.strips import straighten
 from glyphwire.vision.strips import turned as turned_by
 
 
@@ -29,9 +32,8 @@ def turned(items: list[Labelled], reader: Reader) -> None:
         "a random angle": lambda frame: turned_by(frame, rng.uniform(0, math.tau))[0],
     }
     for name, change in changes.items():
-        print(
-            f"{name:16}{word_f1([(reader.read(change(as_grey(each.image))).text, each.truth()) for each in items]):6.1f}"
-        )
+        pairs = [(reader.read(change(as_grey(each.image))).text, each.truth()) for each in items]
+        print(f"{name:16}{word_f1(pairs):6.1f}")
 
 
 def unmarked(items: list[Labelled], reader: Reader, is_line: bool, sheet: Path | None) -> None:
@@ -40,18 +42,27 @@ def unmarked(items: list[Labelled], reader: Reader, is_line: bool, sheet: Path |
     for item in items:
         image, truths = as_grey(item.image), [plain(row) for row in item.truth().split("\n")]
         reading = reader.read_line(image) if is_line else reader.read(image)
-        rows += max(len(truths), len(reading.rows))
-        shown = [lines for lines in reading.rows if any(line.text for line in lines)]
-        for row, lines in zip((reading.value or "").splitlines(), shown, strict=False):
+        rows += max(1, len(reading.rows))
+        for lines in reading.rows if reading.value else ():
+            row = " ".join(mark_doubts(line.characters, reader.models["text"].thresholds.text) for line in lines)
             sent += DOUBT_MARK not in row
-            if DOUBT_MARK not in row and plain(row) not in truths:
-                left, top, right, bottom = bounds([line.strip for line in lines])
-                differing.append(_captioned(image[top:bottom, left:right], row))
+            if DOUBT_MARK not in row and not _is_made_of(plain(row), truths):
+                crops = [straighten(image, replace(each.strip, width=each.strip.width + 24), 40) for each in lines]
+                differing.append(
+                    _captioned(np.hstack([cv2.resize(c, (c.shape[1] * 40 // len(c), 40)) for c in crops]), row)
+                )
     print(f"{sent} of {rows} rows are unmarked ({100 * sent / rows:.1f}%)")
     print(f"{len(differing)} of those differ from their label ({100 * len(differing) / sent:.1f}%)")
     if sheet and differing:
         differing += [np.full_like(differing[0], 255)] * (-len(differing) % 2)
         cv2.imwrite(str(sheet), np.hstack([np.vstack(differing[start::2]) for start in (0, 1)]))
+
+
+def _is_made_of(row: str, phrases: list[str]) -> bool:
+    """A page's label lists phrases, several of which may share a row."""
+    return not row or any(
+        _is_made_of(row[len(each) :], phrases) for each in set(phrases) if each and row.startswith(each)
+    )
 
 
 def _captioned(crop: Grey, text: str) -> Grey:

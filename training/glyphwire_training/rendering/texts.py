@@ -9,6 +9,7 @@ from glyphwire_training.rendering.fonts import package_files, packages
 PRINTABLE = string.digits + string.ascii_letters + string.punctuation
 ACCENTED = "éèêëáàâäåíîïóôöúùûüñçÉÈÁÄÅÖÜÑÇ"
 FOREIGN = "©®°§¶µ½¼±÷ßæðþ¿«»™†ЖДЯЩΩΣΔλπ→■●★√≈∞"
+_LIKE_DIGITS = "°°°°ºº²²²³³¹ª½½¼¾µµøßß§§×÷±łð₹₩₽‰éééèêöóôàáç"
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 _COMMON_WORDS = (
     "the the the of of and and to to in in a a is that for it as was with be by on not he I this are or his from at "
@@ -163,13 +164,32 @@ def jumble(rng: Random) -> str:
     return "".join(rng.choices(PRINTABLE + " " * 8 + "£€¥¢" + rng.choice(FOREIGN) * 5, k=rng.randint(2, 14)))
 
 
+def beside_digits(rng: Random) -> str:
+    """Marks outside ASCII where they could most easily be taken for a digit."""
+    mark, figure = rng.choice(_LIKE_DIGITS), rng.choice([number(rng), digits(rng, rng.randint(1, 3))])
+    shape = rng.choice(
+        ["{1}{0}"] * 3 + ["{0}{1}", "{0}{1}", "{0} {1}", "{1}{0}{2}", "{1}{0}C", "{1} m{0}", "N{0} {1}", "{1} {0}g"]
+    )
+    return rng.choice(["", "", word(rng) + " "]) + shape.format(mark, figure, digits(rng, rng.randint(1, 2)))
+
+
 def lone_character(rng: Random) -> str:
     return rng.choice(
         rng.choice([string.digits, string.digits, string.digits, string.ascii_uppercase, PRINTABLE, ":::-*=%"])
     )
 
 
-_KINDS = {prose: 28, till_row: 21, amount: 19, code: 15, date: 5, jumble: 5, lone_character: 5, address: 2}
+_KINDS = {
+    prose: 28,
+    till_row: 21,
+    amount: 19,
+    code: 15,
+    date: 5,
+    jumble: 5,
+    lone_character: 5,
+    address: 2,
+    beside_digits: 6,
+}
 
 
 def any_text(rng: Random) -> str:
