@@ -25,7 +25,8 @@ def image_files(folder: Path) -> list[Path]:
     """The folder's images, with frame 2 before frame 10."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
-    found = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")]
+    named = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")]
+    found = [path for path in named if not path.is_dir()]
     return sorted(found, key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(24), path.name))
 
 

@@ -252,8 +252,8 @@ class Daemon:
 
 
 def _state_dir(config: Config) -> Path | None:
-    """A replay has none unless it is given one, so that it always gives the same result."""
-    if config.state_dir is None and config.is_replay:
+    """A replay has none, so that it always gives the same result, unless the config or systemd gives it one."""
+    if config.state_dir is None and config.is_replay and "STATE_DIRECTORY" not in os.environ:
         return None
     folder = Path(config.state_dir) if config.state_dir else default_state_dir()
     folder.mkdir(parents=True, exist_ok=True)

@@ -45,7 +45,7 @@ class Strip:
     def turned_over(self) -> Self:
         return replace(self, angle=self.angle + math.pi)
 
-    def enlarged(self, times: int) -> Self:
+    def enlarged(self, times: float) -> Self:
         """From a frame that was `shrunk` to the frame itself."""
         x, y = ((each + 0.5) * times - 0.5 for each in (self.x, self.y))
         return replace(self, x=x, y=y, width=self.width * times, height=self.height * times)

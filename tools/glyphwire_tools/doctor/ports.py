@@ -29,7 +29,9 @@ def check_access(subject: str, device: str, machine: Machine, account: Account) 
     group = str(status.st_gid)
     with suppress(KeyError):
         group = grp.getgrgid(status.st_gid).gr_name
-    if status.st_gid == 0 or status.st_mode & 0o060 != 0o060:
+    if device.startswith("/dev/pts/"):
+        cure = f"sudo chown {account.name} {device}"
+    elif status.st_gid == 0 or status.st_mode & 0o060 != 0o060:
         name = machine.device_name(device)
         cure = f'put KERNEL=="{name}", GROUP="dialout", MODE="0660" in /etc/udev/rules.d/71-glyphwire.rules, and reboot'
     else:
