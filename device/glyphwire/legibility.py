@@ -12,6 +12,7 @@ from glyphwire.vision.strips import Strip
 # What a speck could pass for.
 _SPECKS = frozenset([*" .,:;'`-_|~", "", UNKNOWN])
 _ONE_SHAPE = str.maketrans("o|li", "0111", " ")
+CLEAN = 0.12  # the roughness of plain paper, at most
 _FEW_PLACES, _HUGE = 8, 380
 
 

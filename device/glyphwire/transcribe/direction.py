@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from glyphwire.arrays import Floats, Grey
 from glyphwire.legibility import reads_otherwise
@@ -60,44 +61,55 @@ class Attempt:
         ]
 
 
+@dataclass(frozen=True)
+class _Way:
+    attempt: Attempt
+    probes: list[Sighting]
+
+    def turned_over(self) -> "_Way":
+        """The same places are read again, which is far less work than finding them again."""
+        attempt = replace(self.attempt, blobs=self.attempt.blobs.turned_over())
+        return _Way(attempt, [each.turned_over() for each in self.probes])
+
+
 def read_any_way(first: Attempt, outlines: Outlines, may_turn: bool, is_late: bool) -> list[Sighting]:
     """`first` is the likeliest direction, and others are tried only if it does not read well.
 
     A crowd of blobs, and what is left after other print was read, are mostly not print. There the probes decide.
     """
-    best, probes = first, first.probes
-    if may_turn and not _convinces(probes):
-        # Where the evidence is level, the first direction wins.
-        to_beat = max(1, _score(probes))
-        for attempt, over, other in _other_ways(first, outlines):
-            if (score := _score(other)) > to_beat:
-                best, probes, to_beat = (
-                    replace(attempt, blobs=attempt.blobs.turned_over()) if over else attempt,
-                    other,
-                    score,
-                )
-                if _convinces(other):
-                    break
-    if (is_late or best.is_crowded) and not any(each.legibility.has_word(3) for each in probes):
+    best = _best_way(first, outlines) if may_turn and not _convinces(first.probes) else _Way(first, first.probes)
+    if (is_late or best.attempt.is_crowded) and not any(each.legibility.has_word(3) for each in best.probes):
         return []
-    if may_turn and not any(map(_telling, best.sightings)):
-        for each in best.sightings:
+    sightings = best.attempt.sightings
+    if may_turn and not any(map(_telling, sightings)):
+        for each in sightings:
             each.is_reversible = bool(each.legibility.sure) and reads_otherwise(
                 each.characters, each.turned_over().characters
             )
-    return best.sightings
+    return sightings
 
 
-def _other_ways(first: Attempt, outlines: Outlines) -> Iterator[tuple[Attempt, bool, list[Sighting]]]:
-    """Each direction, whether it is to be turned over, and its probes that way up."""
+def _best_way(first: Attempt, outlines: Outlines) -> _Way:
+    # Where there are level rows of upright shapes, the model may just not know their font, so little is spent.
+    rows = [each for each in first.probes if each.is_row_of_letters and abs(each.found.band.slope) < _MOST_SLOPE]
+    best = _Way(first, rows[:2] or first.probes)
+    to_beat = max(1, _score(best.probes))  # where the evidence is even, the first way wins
+    for way in chain([best.turned_over()], _other_ways(first, outlines, probes=1 if rows else _PROBES_IN_A_CROWD)):
+        if (score := _score(way.probes)) > to_beat:
+            best, to_beat = way, score
+            if _convinces(way.probes):
+                break
+    return best
+
+
+def _other_ways(first: Attempt, outlines: Outlines, probes: int) -> Iterator[_Way]:
     tried = [first.blobs.angle]
-    yield first, True, [each.turned_over() for each in first.probes]
     for angle in directions(outlines):
         if all(abs(math.sin(angle - each)) > _SAME_DIRECTION for each in tried):
             tried.append(angle)
             attempt = replace(first, blobs=blobs_along(outlines, angle))
-            yield attempt, False, attempt.probes
-            yield attempt, True, [each.turned_over() for each in attempt.probes]
+            yield (way := _Way(attempt, attempt.probes[:probes]))
+            yield way.turned_over()
 
 
 def _convinces(probes: list[Sighting]) -> bool:

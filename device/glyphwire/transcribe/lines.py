@@ -31,10 +31,10 @@ def read_lines(frame: Grey, job: Job) -> Rows:
     dark, light = (_Ink(frame, small, shrink, job, page, is_light) for is_light in (False, True))
     dark.read(beside=[])
     hints = sum([max(1, len(each.legibility.sure)) for each in dark.seen if each.hints_at_light_print])
-    if hints or page.letters < _A_WORD:
+    if hints or (page.letters < _A_WORD and not dark.is_foreign):
         light.read(beside=page.legible if page.letters > max(_A_WORD, 4 * hints) else [])
     (light if page.is_mostly_light else dark).read_the_rest()
-    if not page.legible:
+    if light.seen and not page.legible:
         light.read_dots()
     return page.rows()
 
@@ -56,17 +56,23 @@ class _Ink:
         self.job.trace("binarize", self._mask)
         self.seen = self._read(self._outside(beside), may_turn=not beside, is_late=bool(beside))
 
+    @cached_property
+    def is_foreign(self) -> bool:
+        """A model for one font reads nothing of most print, and looking harder would not change that."""
+        rows = [each for each in self.seen if not each.legibility.worth and each.is_row]
+        return 3 * sum([each.found.band.blobs for each in rows]) > len(self.outlines)
+
     def read_the_rest(self) -> None:
         """Print in a second direction, in dots, too heavy for the binarizer or on patterned paper."""
-        page, corners = self.page, len(self._outlines.x)
+        page, corners = self.page, len(self.outlines.x)
         had_print, read = bool(page.legible), page.letters
         if had_print and page.is_worn_out:
             return
         if had_print and page.unread_letters(self.seen) > max(2, _OTHER_PRINT * read):
             self._read(self._outside(page.lines_of_print), may_turn=True)
-        if read < max(_FEW_LETTERS, min(_A_PAGE, max(len(self._outlines) / 2, corners / _CORNERS_OF_A_LETTER))):
+        if read < max(_FEW_LETTERS, min(_A_PAGE, max(len(self.outlines) / 2, corners / _CORNERS_OF_A_LETTER))):
             self.read_dots()
-            if len(self._outside(page.legible).x) > _PATTERNED * corners:
+            if not self.is_foreign and len(self._outside(page.legible).x) > _PATTERNED * corners:
                 self._read_mask(binarize(self._pixels, stark=True), may_turn=not had_print)
 
     def read_dots(self) -> None:
@@ -83,11 +89,11 @@ class _Ink:
         return binarize(self._pixels)
 
     @cached_property
-    def _outlines(self) -> Outlines:
+    def outlines(self) -> Outlines:
         return find_outlines(self._mask).enlarged(self.shrink)
 
     def _outside(self, sightings: list[Sighting]) -> Outlines:
-        return self._outlines.outside([each.strip for each in sightings])
+        return self.outlines.outside([each.strip for each in sightings])
 
     def _read_mask(self, mask: Mask, may_turn: bool) -> None:
         self.job.trace("binarize", mask)

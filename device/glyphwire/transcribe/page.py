@@ -6,7 +6,7 @@ from statistics import median_low
 
 import numpy as np
 
-from glyphwire.legibility import roughness, shortest_word
+from glyphwire.legibility import shortest_word
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.reading import Line, Rows
 from glyphwire.transcribe.sighting import Sighting
@@ -18,7 +18,7 @@ _SAME_PAGE = math.cos(math.radians(30))
 # A pass that follows another has already had one chance to mistake a speck for a character.
 _SHORTEST_LATE_WORD = 2
 _PART = 0.4  # of a line's height
-_CLEAN, _MOST_IN_VAIN = 0.12, 150
+_MOST_IN_VAIN = 150
 
 
 class Page:
@@ -44,7 +44,7 @@ class Page:
         """About how many there are. A texture is fainter than print, and a level row of bars counts as little."""
         least = 0.6 * median_low([each.contrast for each in self.legible])
         unread = [each for each in seen if len(each.legibility.sure) < 3 and each.contrast > least]
-        unread = [each for each in unread if roughness(each.crop) < _CLEAN and not each.is_misfound]
+        unread = [each for each in unread if each.is_on_clean_paper]
         return sum([max(min(2, each.found.band.letters), each.text.count(UNKNOWN)) for each in unread])
 
     @property

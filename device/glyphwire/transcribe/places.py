@@ -10,24 +10,27 @@ from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.models.ctc import decode
 from glyphwire.reading import Line, Rows
 from glyphwire.transcribe.job import Job
-from glyphwire.vision.bars import find_digit_rows
-from glyphwire.vision.displays import Window, find_displays, without_housing
+from glyphwire.vision import bars, displays
+from glyphwire.vision.displays import Window, without_housing
 from glyphwire.vision.strips import Strip, straighten
 from glyphwire.vision.turning import PlaceFinder, turned_places
 
-_SURE, _LIKELY = 0.95, 0.3
+_SURE, _CLEAR, _LIKELY = 0.95, 0.7, 0.3
 _ReadStrip = Callable[[Strip], Line]
 
 
 def read_bars(frame: Grey, job: Job) -> Rows:
-    return _read_places(frame, job, find_digit_rows, lambda strip, read: read(strip))
+    return _read_places(frame, job, bars.find_digit_rows, bars.WORKING_SIDE, _as_framed)
 
 
 def read_displays(frame: Grey, job: Job) -> Rows:
-    return _read_places(frame, job, find_displays, (lambda strip, read: read(strip)) if job.upright else _right_way_up)
+    read_place = _as_framed if job.upright else _right_way_up
+    return _read_places(frame, job, displays.find_displays, displays.WORKING_SIDE, read_place)
 
 
-def _read_places(frame: Grey, job: Job, find: PlaceFinder, read_place: Callable[[Strip, _ReadStrip], Line]) -> Rows:
+def _read_places(
+    frame: Grey, job: Job, find: PlaceFinder, side: int, read_place: Callable[[Strip, _ReadStrip], Line]
+) -> Rows:
     """Each likely reading of a place is a row. Other directions are tried only while there is none."""
     tried: list[tuple[Strip, Grey]] = []
 
@@ -37,7 +40,7 @@ def _read_places(frame: Grey, job: Job, find: PlaceFinder, read_place: Callable[
         return Line.of(decode(job.model.probabilities(tried[-1][1]), job.model.alphabet), strip)
 
     best: list[Line] = []
-    for places in chain([find(frame)], () if job.upright else turned_places(find, frame)):
+    for places in chain([find(frame)], () if job.upright else turned_places(find, frame, side)):
         lines: list[Line] = []
         for framings in places:
             lines += _readings(frame, framings, lambda strip: read_place(strip, read), lines)
@@ -52,7 +55,9 @@ def _read_places(frame: Grey, job: Job, find: PlaceFinder, read_place: Callable[
 def _readings(frame: Grey, framings: Iterable[Strip], read: _ReadStrip, others: list[Line]) -> list[Line]:
     lines = []
     for strip in framings:
-        if any(isinstance(each.strip, Window) and each.strip.holds(strip) and _merit(each) > 1 for each in others):
+        if any(
+            isinstance(each.strip, Window) and each.strip.holds(strip) and each.confidence > _LIKELY for each in others
+        ):
             break  # a part of a display that was read whole
         line = read(strip)
         if any(map(str.isdigit, line.text)) and not is_a_thing(line.characters, strip, frame):
@@ -70,12 +75,16 @@ def _merit(line: Line) -> float:
     return digits - line.text.count(UNKNOWN)
 
 
+def _as_framed(strip: Strip, read: _ReadStrip) -> Line:
+    return read(strip)
+
+
 def _right_way_up(strip: Strip, read: _ReadStrip) -> Line:
     line = read(strip)
     if _shows_way_up(line) or not line.text:
         return line
     over = read(strip.turned_over())
-    if _shows_way_up(over) and _merit(over) > _merit(line) - 1:
+    if _shows_way_up(over) and over.confidence > _CLEAR and _merit(over) > _merit(line) - 1:
         return over
     return replace(line, is_reversible=reads_otherwise(line.characters, over.characters))
 
@@ -87,4 +96,4 @@ def _shows_way_up(line: Line) -> bool:
         return False
     spare = (shown[0].position + shown[-1].position - 1) * line.strip.width / line.strip.height
     is_at_the_right = isinstance(line.strip, Window) and spare > 0.6
-    return is_at_the_right or any(each.text in ".347" and each.confidence > 0.8 for each in shown)
+    return is_at_the_right or any(each.text in ".347" and each.confidence > _CLEAR for each in shown)

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 
 from glyphwire.arrays import Grey
-from glyphwire.legibility import Legibility, is_a_thing, is_print
+from glyphwire.legibility import CLEAN, Legibility, is_a_thing, is_print, roughness
 from glyphwire.models.ctc import Character, decode
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Line
@@ -60,6 +60,21 @@ class Sighting:
     def is_misfound(self) -> bool:
         """Whether what was taken for its ink is really the ground between its letters."""
         return is_light_on_dark(self.crop, self.levels) != self.found.is_light
+
+    @property
+    def is_on_clean_paper(self) -> bool:
+        return roughness(self.crop) < CLEAN and not self.is_misfound
+
+    @property
+    def is_row(self) -> bool:
+        """Of print, whether or not this model can read it."""
+        return self.found.band.letters > 3 and len(self.text) > 2 and self.is_on_clean_paper
+
+    @property
+    def is_row_of_letters(self) -> bool:
+        """Letters on their sides would be wider than they are tall."""
+        band = self.found.band
+        return band.blobs > 4 and band.letters < 1.25 * band.blobs and self.is_row
 
     @property
     def hints_at_light_print(self) -> bool:

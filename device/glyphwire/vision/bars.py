@@ -12,7 +12,7 @@ from glyphwire.vision.strips import Strip, sample, shrunk
 
 _MOST_BLOCKS = 3
 _LEAST_WIDTH = 60  # pixels; narrower bars have digits too small to read
-_WORKING_SIDE = 1400
+WORKING_SIDE = 1400
 _PATCH_COLUMNS, _GROUPS = 192, 8
 # Framings of the digit row, in widths of the block: how much of the bars is included, and how far down it goes.
 _FRAMINGS = (0.028, 0.115), (0.022, 0.085), (0.035, 0.16), (0.055, 0.24)
@@ -21,7 +21,7 @@ _BESIDE = 0.16
 
 def find_digit_rows(frame: Grey) -> list[Iterator[Strip]]:
     """For each block of bars, framings of its digits, the likeliest first."""
-    small, shrink = shrunk(frame, _WORKING_SIDE)
+    small, shrink = shrunk(frame, WORKING_SIDE)
     if min(small.shape) < 32:
         return []
     return [_framings(small, block, shrink) for block in _blocks(small)]

@@ -12,7 +12,7 @@ from glyphwire.vision.lines import find_lines
 from glyphwire.vision.margins import has_margins
 from glyphwire.vision.strips import Strip, sample, shrunk
 
-_WORKING_SIDE = 420
+WORKING_SIDE = 420
 _MOST_PLACES = 4
 _WHITE = 245
 # Shares of a window's height that are trimmed off its rim, one framing for each.
@@ -25,7 +25,7 @@ class Window(Strip):
 
 def find_displays(frame: Grey) -> list[list[Strip]]:
     """For each place, its framings."""
-    small, shrink = shrunk(frame, _WORKING_SIDE)
+    small, shrink = shrunk(frame, WORKING_SIDE)
     if min(small.shape) < 8:
         return []
     places = [[_inset(each, inset) for inset in _INSETS] for each in _windows(small)]
@@ -108,7 +108,7 @@ def is_whole_display(frame: Grey, strip: Strip, positions: list[float], width: f
 
     for position, side in ((positions[0], -1), (positions[-1], 1)):
         end, digit = side * strip.width / 2, (position - 0.5) * strip.width
-        if abs(end - digit) > min(height, 1.45 * pitch):  # room for one more digit, which must be seen to be empty
+        if abs(end - digit) > min(height, 1.2 * pitch):  # room for one more digit, which must be seen to be empty
             if middle_of(patch(digit + side * 0.7 * height, 0, 0.4, 0.6)) > _WHITE > glass + 15:
                 return False
             continue

@@ -83,7 +83,8 @@ def turned(frame: Grey, angle: float) -> tuple[Grey, Strip]:
     whole, cos, sin = Strip.whole(frame), abs(math.cos(angle)), abs(math.sin(angle))
     width, height = round(whole.width * cos + whole.height * sin), round(whole.height * cos + whole.width * sin)
     view = Strip(whole.x, whole.y, width, height, angle)
-    return sample(frame, view, width, height), view
+    is_square = angle == math.pi / 2  # which needs no resampling
+    return cv2.rotate(frame, cv2.ROTATE_90_COUNTERCLOCKWISE) if is_square else sample(frame, view, width, height), view
 
 
 def straighten(frame: Grey, strip: Strip, height: int, wider: float = 1) -> Grey:

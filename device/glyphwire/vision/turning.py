@@ -12,17 +12,16 @@ from glyphwire.vision.strips import Strip, shrunk, turned
 
 # For each place in a frame, its framings, the likeliest first.
 PlaceFinder = Callable[[Grey], Iterable[Iterable[Strip]]]
-_WORKING_SIDE, _VOTING_SIDE = 1400, 640
+_VOTING_SIDE = 640
 _ABOUT_LEVEL = math.radians(12)
 
 
-def turned_places(find: PlaceFinder, frame: Grey) -> Iterator[Iterable[Iterable[Strip]]]:
+def turned_places(find: PlaceFinder, frame: Grey, working_side: int) -> Iterator[Iterable[Iterable[Strip]]]:
     """The places for each direction that the frame's edges suggest, other than level."""
-    small, shrink = shrunk(frame, _WORKING_SIDE)
+    small, shrink = shrunk(frame, working_side)
     square = _square_direction(shrunk(small, _VOTING_SIDE)[0])
-    for angle in (square + math.pi / 2, square):
-        if abs(angle) > _ABOUT_LEVEL:
-            yield _places_along(find, small, angle, shrink)
+    for angle in (square + math.pi / 2, square) if abs(square) > _ABOUT_LEVEL else (math.pi / 2,):
+        yield _places_along(find, small, angle, shrink)
 
 
 def _square_direction(image: Grey) -> float:
