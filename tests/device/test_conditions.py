@@ -80,6 +80,11 @@ def test_a_light_price_beside_a_dark_one_is_not_overlooked(prices):
     assert prices.read(plain(Random(0), page)).reason is Reason.SEVERAL_VALUES
 
 
+def test_a_light_line_with_a_wide_gap_keeps_its_end():
+    label = labels.cheque_line(Random(3))
+    assert Reader("micr").read(CONDITIONS["light on dark"](Random(0), label.image)).value == label.value
+
+
 def test_a_line_that_was_cut_out_upside_down(text_reader):
     crop = cv2.rotate(print_slip("Receipt 2473", margin=0.3)[38:84], cv2.ROTATE_180)
     assert text_reader.read_line(crop).text == "Receipt 2473"

@@ -82,17 +82,23 @@ def _without_parts(sightings: list[Sighting]) -> list[Sighting]:
 
 
 def _better_of(old: list[Sighting], new: list[Sighting]) -> list[Sighting]:
-    new = [each for each in new if each.legibility.sure and not each.is_misfound]
+    """Lines that overlap win or lose together, or a part of one could be lost when it is replaced by two."""
     old = [each for each in old if each.legibility.worth > 1 or not each.is_misfound]
-    overlaps = _overlaps([each.strip for each in new], [each.strip for each in old])
-    # The gaps between light letters can frame them well enough to read, but seldom to their ends.
-    to_beat = overlaps @ [_merit(each) * (0.5 if each.is_misfound else 1) for each in old]
-    wins = np.array([_merit(each) for each in new]) > to_beat
-    return [*compress(old, ~overlaps[wins].any(axis=0)), *compress(new, wins)]
+    new = [each for each in new if not each.is_misfound]
+    if not (old and new):
+        return old + new
+    group = np.arange(len(old) + len(new))
+    for this, that in np.argwhere(_overlaps([each.strip for each in old], [each.strip for each in new])).tolist():
+        group[group == group[len(old) + that]] = group[this]
+    merits = [-max(0.1, _merit(each)) for each in old] + [_merit(each) for each in new]
+    new_wins = np.bincount(group, merits)[group] > 0
+    return [*compress(old, ~new_wins[: len(old)]), *compress(new, new_wins[len(old) :])]
 
 
 def _merit(sighting: Sighting) -> float:
-    return max(0.1, len(sighting.legibility.sure) - sighting.legibility.doubtful / 4)
+    """The gaps between light letters can frame them well enough to read, but seldom to their ends."""
+    sure = max(0, len(sighting.legibility.sure) - sighting.legibility.doubtful / 4)
+    return sure / 2 if sighting.is_misfound else sure
 
 
 def in_order(read: list[tuple[FoundLine, Line]]) -> Rows:

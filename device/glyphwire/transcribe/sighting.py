@@ -10,11 +10,13 @@ from glyphwire.legibility import CLEAN, Legibility, is_a_thing, is_print, roughn
 from glyphwire.models.ctc import Character, decode
 from glyphwire.models.runtime import Model
 from glyphwire.reading import Line
+from glyphwire.vision.curves import flattened
 from glyphwire.vision.ink import has_light_letters, is_light_on_dark
 from glyphwire.vision.lines import MARGIN_BESIDE, FoundLine
 from glyphwire.vision.strips import straighten
 
 _LARGE, _BEYOND_DOUBT, _WIDER = 60, 0.97, 1.4
+_CURVED_PITCH = 0.6  # line heights from one letter to the next, at most
 
 
 class Sighting:
@@ -32,7 +34,9 @@ class Sighting:
     @cached_property
     def characters(self) -> list[Character]:
         characters = self._read(self.crop)
-        return self._with_second_look(characters) if self.strip.height > _LARGE and len(characters) < 12 else characters
+        if self._may_be_curved and (flat := self._read_flattened(characters)):
+            return flat
+        return self._checked_wider(characters) if self.strip.height > _LARGE and len(characters) < 12 else characters
 
     @cached_property
     def legibility(self) -> Legibility:
@@ -90,7 +94,23 @@ class Sighting:
     def _read(self, crop: Grey) -> list[Character]:
         return decode(self._model.probabilities(crop), self._model.alphabet)
 
-    def _with_second_look(self, characters: list[Character]) -> list[Character]:
+    @property
+    def _may_be_curved(self) -> bool:
+        """A curve makes a band much higher than its letters, and so fits more of them into its width."""
+        band = self.found.band
+        return band.blobs > 5 and band.right - band.left < _CURVED_PITCH * band.letters * band.height
+
+    def _read_flattened(self, characters: list[Character]) -> list[Character] | None:
+        """None unless that reads better."""
+        if all(each.confidence > _BEYOND_DOUBT for each in characters):
+            return None
+        if (crop := flattened(self._frame, self.strip, self.found.is_light)) is None:
+            return None
+        flat = self._read(crop)
+        before, after = (Legibility.of(each, _BEYOND_DOUBT).worth for each in (characters, flat))
+        return flat if after > before else None
+
+    def _checked_wider(self, characters: list[Character]) -> list[Character]:
         """Small digits in a large line, such as raised cents, get few pixels. A wider view must not contradict them."""
         if all(each.confidence > _BEYOND_DOUBT for each in characters):
             return characters

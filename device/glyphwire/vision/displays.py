@@ -137,4 +137,4 @@ def _is_one_surface(frame: Grey, window: Strip, side: int, down: int) -> bool:
     levels = cv2.remap(frame, points[:, None] + spread, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).mean(
         axis=1
     )
-    return bool(np.abs(levels[2:] - levels[:-2]).max() < 0.055 * levels.mean() + 2)
+    return bool(np.abs(levels[2:] - levels[:-2]).max() < max(6, 0.055 * levels.mean() + 2))

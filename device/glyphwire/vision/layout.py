@@ -7,6 +7,7 @@ from glyphwire.vision.words import Band
 
 _LEAST_COLUMN_LINES = 3
 _LEAST_PROSE_LETTERS = 12
+_CLOSE = 4  # line heights
 
 
 def arrange(bands: list[Band], texts: list[str]) -> list[list[int]]:
@@ -71,4 +72,6 @@ def _offset(band: Band, row: list[Band]) -> float:
     if end - start > band.height:
         return 1
     longer, shorter = (band, nearest) if band.letters > nearest.letters else (nearest, band)
-    return abs(longer.middle_at(shorter.anchor) - shorter.middle_at(shorter.anchor)) / max(band.height, nearest.height)
+    # On a curved label, two parts of a row meet at their facing ends and nowhere else.
+    places = [shorter.anchor, start, end] if start - end < _CLOSE * shorter.height else [shorter.anchor]
+    return min([abs(longer.middle_at(x) - shorter.middle_at(x)) for x in places]) / max(band.height, nearest.height)
