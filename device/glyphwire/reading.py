@@ -1,7 +1,7 @@
 """What reading a frame gives back."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from glyphwire.models.ctc import Character
@@ -46,6 +46,9 @@ class Line:
     def box(self) -> tuple[int, int, int, int]:
         """Left, top, right and bottom in the frame. `strip.corners()` gives the turned rectangle."""
         return bounds([self.strip])
+
+    def moved(self, right: float, down: float) -> "Line":
+        return replace(self, strip=self.strip.moved(right, down))
 
     def point_of(self, character: Character) -> Point:
         """Where the character's middle is in the frame."""

@@ -1,13 +1,12 @@
 """One frame and the rows read from it, worked out once however many profiles ask."""
 
-from dataclasses import replace
 from functools import partial
 
 from glyphwire.arrays import Grey
 from glyphwire.fields.decide import MarginTest
 from glyphwire.fields.profile import Description, Region
 from glyphwire.models.runtime import Model
-from glyphwire.reading import Line, Reading, Rows
+from glyphwire.reading import Reading, Rows
 from glyphwire.transcribe.finders import TRANSCRIBERS, is_whole
 from glyphwire.transcribe.job import Job, Trace
 from glyphwire.transcribe.second_look import second_look
@@ -24,7 +23,7 @@ class View:
         if key not in self._rows:
             part, left, top = crop_region(self._frame, profile.region)
             rows = TRANSCRIBERS[finder](part, Job(model, profile.upright, self._trace))
-            self._rows[key] = [[_moved(line, left, top) for line in row] for row in rows] if left or top else rows
+            self._rows[key] = [[line.moved(left, top) for line in row] for row in rows] if left or top else rows
             self._trace("read", self._rows[key])
         return self._rows[key], partial(is_whole, self._frame, finder)
 
@@ -47,7 +46,3 @@ def crop_region(frame: Grey, region: Region | None) -> tuple[Grey, int, int]:
         return frame, 0, 0
     left, top, right, bottom = (int(share * side) for share, side in zip(region, frame.shape[::-1] * 2, strict=True))
     return frame[top : max(bottom, top + 1), left : max(right, left + 1)], left, top
-
-
-def _moved(line: Line, left: int, top: int) -> Line:
-    return replace(line, strip=replace(line.strip, x=line.strip.x + left, y=line.strip.y + top))

@@ -157,6 +157,7 @@ def test_setting_up_a_voucher_in_the_browser(kiosk, tmp_path):
     cv2.imwrite(str(tmp_path / "voucher.png"), frame_of(VOUCHER))
     assert glyphwire("read", "voucher.png", "--profile", "voucher.toml", cwd=tmp_path).stdout == "AB-123456\n"
     labelled = kiosk.service.state / "labelled"
+    assert glyphwire("read", labelled / "frame-0001.png").stdout == "Gift voucher\nAB-123456\n"
     assert (labelled / "frame-0001.gt.txt").read_text() == "Gift Voucher\nAB-123456\n"
     assert (
         json.loads(glyphwire("eval", labelled, "--profile", "voucher.toml", "--json", cwd=tmp_path).stdout)["right"]

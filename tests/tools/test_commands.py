@@ -9,7 +9,7 @@ from glyphwire.library import shipped_path
 from glyphwire.scoring.folders import labelled_images
 from glyphwire.scoring.score import KNOWN_SETS, score
 from glyphwire_training.rendering.scenes import print_slip
-from support import COMMAND, frame_of, glyphwire
+from support import COMMAND, frame_of, glyphwire, save_frames
 
 
 @pytest.fixture
@@ -39,6 +39,14 @@ def test_read_names_each_bad_file_and_still_reads_the_rest(folder):
         "a.gt.txt: not a PNG",
     ]
     assert all(cause in line for cause, line in zip(causes, done.stderr.splitlines(), strict=True))
+
+
+def test_read_keeps_a_long_folder_in_order(tmp_path):
+    save_frames(tmp_path, [print_slip(f"{number}.45") for number in range(40)])
+    (tmp_path / "7.jpg").write_bytes(b"")
+    done = glyphwire("read", tmp_path, "--profile", "price")
+    assert done.stdout.split() == [f"{number}.45" for number in range(40) if number != 7]
+    assert done.returncode == 2 and "7.jpg: the file is empty" in done.stderr
 
 
 def test_read_gives_json_and_explains_each_stage(folder):
@@ -101,6 +109,13 @@ def test_bench_needs_no_data_and_no_peers():
     assert (
         json.loads(glyphwire("bench", "--alone", "--json", "--limit", 4).stdout)["engines"]["glyphwire"]["score"] > 90
     )
+
+
+def test_bench_times_a_profile_and_a_method_through_each_interface():
+    done = glyphwire("bench", "--profiles", "price", "--methods", "artmap", "--limit", 2, "--json")
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(row["name"], row["right"], row["wrong"]) for row in rows] == [("price", 2, 0), ("artmap", 2, 0)]
+    assert all({"library", "command", "daemon"} < row.keys() and row["million_multiply_adds"] > 0 for row in rows)
 
 
 def test_the_demo_shows_what_the_till_received():

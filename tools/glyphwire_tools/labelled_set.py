@@ -50,6 +50,5 @@ class LabelledSet:
     def truth(self, item: Labelled, answer: str | None) -> str:
         """A field's label may be its value, or all the print in view, as the set-up page saves it."""
         label = item.truth()
-        if not self.rule.scores_value or self.name in KNOWN_SETS or answer == label:
-            return label
-        return self.reader.read_text(label).value or label
+        is_in_label = self.rule.scores_value and self.reader.read_text(label).value == answer
+        return answer if answer and is_in_label and self.name not in KNOWN_SETS else label

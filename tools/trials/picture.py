@@ -1,7 +1,6 @@
 """Draws the README's picture: rendered frames, with what glyphwire makes of each."""
 
 import sys
-from dataclasses import replace
 from random import Random
 
 import cv2
@@ -31,7 +30,7 @@ def main() -> None:
         colour = _SENT if reading.value else _REFUSED
         tile = cv2.resize(frame[110:610, 240:1040], _SIZE, interpolation=cv2.INTER_AREA)
         strips = reading.place or [line.strip for line in reading.lines]
-        moved = [replace(each, x=each.x - 240, y=each.y - 110).enlarged(0.5) for each in strips]
+        moved = [each.moved(-240, -110).enlarged(0.5) for each in strips]
         picture.paste(Image.fromarray(np.asarray(outlined(tile, moved, colour))), (left, 0))
         caption = f"sends {reading.value}" if reading.value else f"sends nothing: {reading.reason}"
         ImageDraw.Draw(picture).text((left + 4, _SIZE[1] + 8), caption, colour, ImageFont.load_default(24))

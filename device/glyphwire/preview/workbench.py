@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from msgspec import Meta, Struct
 
-from glyphwire.arrays import Grey, middle_of
+from glyphwire.arrays import Grey
 from glyphwire.errors import InputError
 from glyphwire.fields.profile import Profile, Region, check_region
 from glyphwire.library import Library
@@ -29,6 +29,7 @@ from glyphwire.vision.binarize import binarize
 from glyphwire.vision.ink import is_light_on_dark
 from glyphwire.vision.strips import Strip, shrunk, straighten
 
+_SMOOTHING = 61
 _SHOWN_SIDE, _FRAMES_TO_SAVE_FROM, _MOST_LINES = 1400, 6, 400
 
 
@@ -104,7 +105,7 @@ class Workbench:
 
     def _examine(self, frame: Grey, draft: Draft, setup: Setup) -> dict[str, object]:
         check_region(draft.region)
-        within = _only(frame, draft.region)
+        within, left, top = crop_region(frame, draft.region)
         seen, error = self._reader(["text"], setup.library).read(within, still=False), None
         toml = draft.profile_toml() if draft.pattern else draft.camera_toml(setup.camera_region)
         try:
@@ -118,14 +119,16 @@ class Workbench:
                 )
         except InputError as refusal:
             tried, error, toml = Reading(""), str(refusal), ""
-        lines = tried.lines or seen.lines
+        # A profile gives places in the frame, and a cut frame gives them in the region.
+        origin = (0, 0) if draft.pattern and tried.lines else (left, top)
+        lines = [line.moved(*origin) for line in tried.lines or seen.lines]
         return {
             "size": frame.shape[::-1],
             "image": _data_url(frame, "jpeg"),
             "binarized": _data_url(_ink(frame, lines), "png"),
             "lines": [_corners(line.strip) for line in lines[:_MOST_LINES]],
-            "field": [_corners(strip) for strip in tried.place] if tried.identity else [],
-            "meters": measure(within, lines),
+            "field": [_corners(strip.moved(*origin)) for strip in tried.place] if tried.identity else [],
+            "meters": measure(within, [line.moved(-left, -top) for line in lines]),
             "text": seen.text or tried.text,
             "value": tried.value,
             "is_doubtful": tried.is_doubtful,
@@ -143,8 +146,10 @@ class Workbench:
 
 def _only(frame: Grey, region: Region | None) -> Grey:
     """Blank outside the region, but of the same size, so that a profile with that region still fits it."""
-    part = crop_region(frame, region)[0]
-    blank = np.full_like(frame, middle_of(part))
+    part, left, top = crop_region(frame, region)
+    # A flat grey would make a stroke of any dark sliver at the region's edge, so its edges are drawn out and smoothed.
+    around = (top, len(frame) - top - len(part)), (left, frame.shape[1] - left - part.shape[1])
+    blank = cv2.medianBlur(np.pad(part, around, "edge"), _SMOOTHING)
     crop_region(blank, region)[0][:] = part
     return blank
 

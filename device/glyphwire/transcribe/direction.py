@@ -65,6 +65,7 @@ class Attempt:
 class _Way:
     attempt: Attempt
     probes: list[Sighting]
+    is_contested: bool = False  # it reads about as well upside down
 
     def turned_over(self) -> "_Way":
         """The same places are read again, which is far less work than finding them again."""
@@ -81,11 +82,12 @@ def read_any_way(first: Attempt, outlines: Outlines, may_turn: bool, is_late: bo
     if (is_late or best.attempt.is_crowded) and not any(each.legibility.has_word(3) for each in best.probes):
         return []
     sightings = best.attempt.sightings
-    if may_turn and not any(map(_telling, sightings)):
+    if may_turn and (best.is_contested or not any(map(_telling, sightings))):
         for each in sightings:
-            each.is_reversible = bool(each.legibility.sure) and reads_otherwise(
-                each.characters, each.turned_over().characters
-            )
+            if each.legibility.sure:
+                each.is_reversible = best.is_contested or reads_otherwise(
+                    each.characters, each.turned_over().characters
+                )
     return sightings
 
 
@@ -93,13 +95,24 @@ def _best_way(first: Attempt, outlines: Outlines) -> _Way:
     # Where there are level rows of upright shapes, the model may just not know their font, so little is spent.
     rows = [each for each in first.probes if each.is_row_of_letters and abs(each.found.band.slope) < _MOST_SLOPE]
     best = _Way(first, rows[:2] or first.probes)
-    to_beat = max(1, _score(best.probes))  # where the evidence is even, the first way wins
-    for way in chain([best.turned_over()], _other_ways(first, outlines, probes=1 if rows else _PROBES_IN_A_CROWD)):
+    to_beat = 1  # where the evidence is even, the first way wins
+    for direction in chain([best], _other_ways(first, outlines, probes=1 if rows else _PROBES_IN_A_CROWD)):
+        way = _right_way_up(direction)
         if (score := _score(way.probes)) > to_beat:
             best, to_beat = way, score
             if _convinces(way.probes):
                 break
     return best
+
+
+def _right_way_up(way: _Way) -> _Way:
+    if _convinces(way.probes):
+        return way
+    over = way.turned_over()
+    this, that = _score(way.probes), _score(over.probes)
+    if that > max(1, 2 * this):
+        return over
+    return replace(way, is_contested=that > max(1, this))
 
 
 def _other_ways(first: Attempt, outlines: Outlines, probes: int) -> Iterator[_Way]:
@@ -108,8 +121,7 @@ def _other_ways(first: Attempt, outlines: Outlines, probes: int) -> Iterator[_Wa
         if all(abs(math.sin(angle - each)) > _SAME_DIRECTION for each in tried):
             tried.append(angle)
             attempt = replace(first, blobs=blobs_along(outlines, angle))
-            yield (way := _Way(attempt, attempt.probes[:probes]))
-            yield way.turned_over()
+            yield _Way(attempt, attempt.probes[:probes])
 
 
 def _convinces(probes: list[Sighting]) -> bool:

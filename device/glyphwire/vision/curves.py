@@ -17,7 +17,7 @@ def flattened(frame: Grey, strip: Strip, is_light: bool) -> Grey | None:
     """The strip's print, level and closely framed, or None if it is straight already."""
     crop = sample(frame, strip, _PARTS * max(1, round(strip.width * _ROWS / strip.height / _PARTS)), _ROWS)
     ink = cv2.threshold(crop, 0, 1, cv2.THRESH_OTSU | (cv2.THRESH_BINARY if is_light else cv2.THRESH_BINARY_INV))[1]
-    inked = ink.reshape(_ROWS, _PARTS, -1).any(axis=2)
+    inked = ink.reshape(_ROWS, _PARTS, -1).max(axis=2)
     top, bottom = inked.argmax(axis=0), _ROWS - inked[::-1].argmax(axis=0)
     curve, height = _FIT @ ((top + bottom - 1) / 2), middle_of(bottom - top)
     if abs(curve[0]) < _LEAST_SAG * height or height < _ROWS / 4:

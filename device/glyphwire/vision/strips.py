@@ -42,6 +42,9 @@ class Strip:
         along, down = self.locate(other.x, other.y)
         return abs(along) < self.width / 2 and abs(down) < self.height / 2
 
+    def moved(self, right: float, down: float) -> Self:
+        return replace(self, x=self.x + right, y=self.y + down)
+
     def turned_over(self) -> Self:
         return replace(self, angle=self.angle + math.pi)
 

@@ -1,5 +1,4 @@
 import json
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +6,8 @@ from pathlib import Path
 from glyphwire import InputError, Reader, Reading, load_pages
 from glyphwire.images import image_files
 from glyphwire_tools import options
-from glyphwire_tools.cli import complain
+from glyphwire_tools.cli import BAD_INPUT, complain
+from glyphwire_tools.cores import on_all_cores
 
 READ, NO_READ = 0, 1
 
@@ -24,23 +24,31 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     reader = Reader(options.profiles_of(arguments.profile) or "text", arguments.model)
-    status = READ
     paths = [path for each in arguments.images for path in ((image_files(each) or [each]) if each.is_dir() else [each])]
-    for number, path in enumerate(paths, 1):
-        try:
-            for page, reading in enumerate(_readings(reader, path, number, arguments), 1):
-                if arguments.json:
-                    print(json.dumps({"file": str(path), "page": page, **as_json(reading)}))
-                elif reading.value is not None:
-                    print(reading.value)
-                else:
-                    print(
-                        f"glyphwire: {path}{f', page {page}' * (page > 1)}: no read: {reading.reason}", file=sys.stderr
-                    )
-                status = max(status, NO_READ if reading.value is None else READ)
-        except InputError as error:
-            status = complain(error)
+    status = READ
+    for lines in on_all_cores(lambda number: _report(reader, paths[number], number + 1, arguments), len(paths)):
+        for outcome, line in lines:
+            if outcome == READ or (outcome == NO_READ and arguments.json):
+                print(line)
+            else:
+                complain(line)
+            status = max(status, outcome)
     return status
+
+
+def _report(reader: Reader, path: Path, number: int, arguments: Namespace) -> list[tuple[int, str]]:
+    """For each page, the exit status that it calls for and what to print."""
+    lines = []
+    try:
+        for page, reading in enumerate(_readings(reader, path, number, arguments), 1):
+            refusal = f"{path}{f', page {page}' * (page > 1)}: no read: {reading.reason}"
+            line = (
+                json.dumps({"file": str(path), "page": page, **as_json(reading)}) if arguments.json else reading.value
+            )
+            lines.append((NO_READ if reading.value is None else READ, line or refusal))
+    except InputError as error:
+        lines.append((BAD_INPUT, str(error)))
+    return lines
 
 
 def _readings(reader: Reader, path: Path, number: int, arguments: Namespace) -> Iterator[Reading]:
