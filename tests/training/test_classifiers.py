@@ -133,7 +133,7 @@ def test_a_line_model_is_fine_tuned_from_its_bundle(tmp_path):
     for label in folder.glob("*.txt"):
         label.write_text(label.read_text().replace("8", "A"))
     done = glyphwire(
-        "train", "--from", "micr", "--data", folder, "--steps", 260, "--threads", 1, "--out", tmp_path / "tuned.gwm"
+        "train", "--from", "micr", "--data", folder, "--steps", 400, "--threads", 1, "--out", tmp_path / "tuned.gwm"
     )
     assert done.returncode == 0, done.stderr
     before, after = (

@@ -20,7 +20,7 @@ from glyphwire.vision.words import Band, chain_words
 _PROBES = 4
 # In a crowd, a few words are read before the work of gathering all into lines is spent.
 _PROBES_IN_A_CROWD = 10
-_MOST_SLOPE, _SAME_DIRECTION = 0.12, math.radians(9)
+_MOST_SLOPE, _SAME_DIRECTION = 0.1, math.radians(9)
 _POINT = re.compile(r"\d[.,]\d")
 
 
@@ -92,16 +92,20 @@ def read_any_way(first: Attempt, outlines: Outlines, may_turn: bool, is_late: bo
 
 
 def _best_way(first: Attempt, outlines: Outlines) -> _Way:
-    # Where there are level rows of upright shapes, the model may just not know their font, so little is spent.
-    rows = [each for each in first.probes if each.is_row_of_letters and abs(each.found.band.slope) < _MOST_SLOPE]
-    best = _Way(first, rows[:2] or first.probes)
+    # A taught model is slow, and level rows of upright shapes that it cannot read are likely in another font.
+    is_thrifty = first.model.info.input == "glyph" and any(each.is_row_of_letters for each in first.probes)
+    best = _Way(first, first.probes[:2] if is_thrifty else first.probes)
     to_beat = 1  # where the evidence is even, the first way wins
-    for direction in chain([best], _other_ways(first, outlines, probes=1 if rows else _PROBES_IN_A_CROWD)):
+    for direction in chain([best], _other_ways(first, outlines, probes=1 if is_thrifty else _PROBES_IN_A_CROWD)):
         way = _right_way_up(direction)
         if (score := _score(way.probes)) > to_beat:
             best, to_beat = way, score
             if _convinces(way.probes):
                 break
+    lead = max(best.probes, key=lambda each: each.legibility.worth, default=None)
+    if lead and lead.legibility.worth > 3 and abs(lead.found.band.slope) > _MOST_SLOPE:  # read, but only askew
+        level = replace(first, blobs=blobs_along(outlines, lead.strip.angle))
+        return replace(best, attempt=level)
     return best
 
 
