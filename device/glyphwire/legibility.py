@@ -11,6 +11,7 @@ from glyphwire.vision.strips import Strip
 
 # What a speck could pass for.
 _SPECKS = frozenset([*" .,:;'`-_|~", "", UNKNOWN])
+_TELLING = dict.fromkeys(map(ord, SAME_UPSIDE_DOWN))
 _ONE_SHAPE = str.maketrans("o|li", "0111", " ")
 CLEAN = 0.12  # the roughness of plain paper, at most
 _FEW_PLACES, _HUGE = 8, 380
@@ -33,7 +34,7 @@ class Legibility:
     @property
     def telling(self) -> int:
         """How many of the sure characters show which way is up."""
-        return sum([each not in SAME_UPSIDE_DOWN for each in self.sure])
+        return len(self.sure.translate(_TELLING))
 
     def has_word(self, length: int) -> bool:
         return len(self.sure) >= length and len(self.sure) > self.doubtful

@@ -67,6 +67,13 @@ def test_six_is_never_read_for_nine(degrees, tmp_path, prices, text_reader):
     assert prices.read(shown("69.99")).value == "69.99"
 
 
+def test_print_far_away_does_not_vouch_for_the_way_up(text_reader):
+    counter = np.full((720, 1280), PAPER, np.uint8)
+    for (top, left), slip in ((0, 0), print_slip("Place item here")), ((500, 900), print_slip("66")[::-1, ::-1]):
+        counter[top : top + len(slip), left : left + slip.shape[1]] = slip
+    assert text_reader.read(counter).value == "Place item here\n__"
+
+
 def test_a_profile_can_say_that_print_is_upright(tmp_path):
     frame = plain(Random(0), print_slip("66", 50))
     for keys, outcome in ("", (None, Reason.WAY_UP)), ("upright = true", ("66", None)):

@@ -1,5 +1,7 @@
 """Free text: everything in view, with each doubtful character marked."""
 
+import math
+
 from glyphwire.legibility import Legibility
 from glyphwire.models.ctc import Character
 from glyphwire.reading import DOUBT_MARK, Reading, Reason, Rows, text_of
@@ -7,12 +9,19 @@ from glyphwire.reading import DOUBT_MARK, Reading, Reason, Rows, text_of
 
 def decide_text(rows: Rows, threshold: float) -> Reading:
     text = text_of(rows)
-    marked = [" ".join(" ".join([mark_doubts(line.characters, threshold) for line in row]).split()) for row in rows]
+    marked = [
+        " ".join(
+            " ".join(
+                [mark_doubts(line.characters, math.inf if line.is_reversible else threshold) for line in row]
+            ).split()
+        )
+        for row in rows
+    ]
     value = "\n".join(filter(None, marked))
     lines = [line for row in rows for line in row]
     if not any(Legibility.of(line.characters, threshold).is_text for line in lines):
         return Reading(text, reason=Reason.WEAK if text else Reason.NO_TEXT, rows=rows)
-    if any(line.is_reversible for line in lines):
+    if all(line.is_reversible for line in lines):
         return Reading(text, reason=Reason.WAY_UP, rows=rows)
     confidence = min(line.confidence for line in lines)
     return Reading(text, value, rows=rows, confidence=confidence, guess=value, place=[line.strip for line in lines])

@@ -1,14 +1,12 @@
 """Works out which way the print in a mask runs and which way is up, by what the model can read of it."""
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
 from glyphwire.arrays import Floats, Grey
-from glyphwire.legibility import reads_otherwise
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.models.runtime import Model
 from glyphwire.transcribe.sighting import Sighting
@@ -21,7 +19,6 @@ _PROBES = 4
 # In a crowd, a few words are read before the work of gathering all into lines is spent.
 _PROBES_IN_A_CROWD = 10
 _MOST_SLOPE, _SAME_DIRECTION = 0.1, math.radians(9)
-_POINT = re.compile(r"\d[.,]\d")
 
 
 @dataclass(frozen=True)
@@ -81,14 +78,9 @@ def read_any_way(first: Attempt, outlines: Outlines, may_turn: bool, is_late: bo
     best = _best_way(first, outlines) if may_turn and not _convinces(first.probes) else _Way(first, first.probes)
     if (is_late or best.attempt.is_crowded) and not any(each.legibility.has_word(3) for each in best.probes):
         return []
-    sightings = best.attempt.sightings
-    if may_turn and (best.is_contested or not any(map(_telling, sightings))):
-        for each in sightings:
-            if each.legibility.sure:
-                each.is_reversible = best.is_contested or reads_otherwise(
-                    each.characters, each.turned_over().characters
-                )
-    return sightings
+    for each in best.attempt.sightings if best.is_contested else ():
+        each.is_reversible = True
+    return best.attempt.sightings
 
 
 def _best_way(first: Attempt, outlines: Outlines) -> _Way:
@@ -134,19 +126,12 @@ def _convinces(probes: list[Sighting]) -> bool:
         if each.text.count(UNKNOWN) > 2:
             return False
         is_well_read = each.legibility.worth >= max(3, 3 * each.legibility.doubtful)
-        if is_well_read and _telling(each) >= 2 and abs(each.found.band.slope) < _MOST_SLOPE:
+        if is_well_read and each.telling >= 2 and abs(each.found.band.slope) < _MOST_SLOPE:
             return True
     return False
 
 
 def _score(probes: list[Sighting]) -> int:
     """Letters on their sides or in pieces read as many short words, so each line's first character is free."""
-    scores = [each.legibility.worth + _telling(each) - 1 for each in probes if each.legibility.worth > 1]
+    scores = [each.legibility.worth + each.telling - 1 for each in probes if each.legibility.worth > 1]
     return sum(scores) if scores else max((each.legibility.worth for each in probes), default=0)
-
-
-def _telling(sighting: Sighting) -> int:
-    """A decimal point shows the way up as well as a 7 does."""
-    if not sighting.legibility.worth:
-        return 0
-    return sighting.legibility.telling + bool(_POINT.search(sighting.text))

@@ -36,6 +36,8 @@ def read_lines(frame: Grey, job: Job) -> Rows:
     (light if page.is_mostly_light else dark).read_the_rest()
     if light.seen and not page.legible:
         light.read_dots()
+    if not job.upright:
+        page.doubt_way_up()
     return page.rows()
 
 

@@ -6,7 +6,7 @@ from statistics import median_low
 
 import numpy as np
 
-from glyphwire.legibility import shortest_word
+from glyphwire.legibility import reads_otherwise, shortest_word
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire.reading import Line, Rows
 from glyphwire.transcribe.sighting import Sighting
@@ -19,6 +19,7 @@ _SAME_PAGE = math.cos(math.radians(30))
 _SHORTEST_LATE_WORD = 2
 _PART = 0.4  # of a line's height
 _MOST_IN_VAIN = 150
+_ROWS_APART, _APART = 4, 15  # line heights, across the rows and along them
 
 
 class Page:
@@ -66,8 +67,39 @@ class Page:
         self.kept = _better_of(self.kept, printed) if self.kept else printed
         self.legible = [each for each in self.kept if each.legibility.worth > 1 and not each.is_misfound]
 
+    def doubt_way_up(self) -> None:
+        """Marks each line that reads otherwise upside down, unless print beside it shows the way up.
+
+        Print further off may be on the counter or on another item, and says nothing of this one.
+        """
+        silent = [each for each in self.kept if each.legibility.sure and not (each.legibility.telling or each.telling)]
+        witnesses = [each.strip for each in self.kept if each.telling] if silent else []
+        for each, is_vouched_for in zip(silent, _beside([each.strip for each in silent], witnesses), strict=True):
+            if not is_vouched_for:
+                each.is_reversible |= reads_otherwise(each.characters, each.turned_over().characters)
+
     def rows(self) -> Rows:
         return in_order([(each.found, each.as_line()) for each in self.kept])
+
+
+def _beside(strips: list[Strip], witnesses: list[Strip]) -> np.ndarray:
+    """For each strip, whether it lies near a witness that runs the same way."""
+    if not (strips and witnesses):
+        return np.zeros(len(strips), bool)
+    x, y, height, angle = np.array([[each.x, each.y, each.height, each.angle] for each in strips], np.float32).T
+    reach = float(height.max())
+    around = [
+        Strip(
+            each.x,
+            each.y,
+            each.width + 2 * _APART * (unit := max(reach, each.height)),
+            2 * _ROWS_APART * unit,
+            each.angle,
+        )
+        for each in witnesses
+    ]
+    is_parallel = np.cos(angle - np.array([[each.angle] for each in witnesses])) > _SAME_PAGE
+    return np.asarray((holding(around, x, y) & is_parallel).any(axis=0))
 
 
 def _without_parts(sightings: list[Sighting]) -> list[Sighting]:

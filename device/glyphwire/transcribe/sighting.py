@@ -1,5 +1,6 @@
 """A place where a line was found. It is cut out and read only when something asks."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from glyphwire.vision.ink import has_light_letters, is_light_on_dark
 from glyphwire.vision.lines import MARGIN_BESIDE, FoundLine
 from glyphwire.vision.strips import straighten
 
+_POINT = re.compile(r"\d[.,]\d")
 _LARGE, _BEYOND_DOUBT, _WIDER = 60, 0.97, 1.4
 _CURVED_PITCH = 0.6  # line heights from one letter to the next, at most
 
@@ -45,6 +47,12 @@ class Sighting:
     @property
     def text(self) -> str:
         return "".join([each.text for each in self.characters])
+
+    @cached_property
+    def telling(self) -> int:
+        """How many of its characters show which way is up. A decimal point does as well as a 7."""
+        legibility = self.legibility
+        return legibility.telling + bool(_POINT.search(self.text)) if legibility.worth else 0
 
     @property
     def is_print(self) -> bool:
