@@ -92,10 +92,13 @@ def turned(frame: Grey, angle: float) -> tuple[Grey, Strip]:
 
 def straighten(frame: Grey, strip: Strip, height: int, wider: float = 1) -> Grey:
     """The strip's pixels, level, `height` high or a power of two times that for large print."""
+    width = wider * strip.width * height / strip.height
+    # Within a twentieth, which a model does not mind. The runtime is faster for having fewer widths to lay out.
+    step = 4 * max(1, 2 ** round(math.log2(max(1, width) / 56)))
+    width = max(8, step * round(width / step))
     while 2 * height <= min(strip.height, _MOST_ROWS):
-        height *= 2
-    width = min(32000, max(8, 4 * round(wider * strip.width * height / strip.height / 4)))
-    return sample(frame, strip, width, height)
+        width, height = 2 * width, 2 * height
+    return sample(frame, strip, min(32000, width), height)
 
 
 def sample(frame: Grey, strip: Strip, width: int, height: int) -> Grey:
