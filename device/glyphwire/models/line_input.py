@@ -21,7 +21,7 @@ def line_input(crop: Grey, width: int, height: int) -> Int8:
     # Halving averages exactly and fast; linear sampling alone would skip thin strokes of large print.
     while crop.shape[0] >= 2 * height and crop.shape[1] >= 2:
         crop = cv2.resize(crop, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    line = cv2.resize(crop, (width, height), interpolation=cv2.INTER_LINEAR)
+    line = crop if crop.shape == (height, width) else cv2.resize(crop, (width, height), interpolation=cv2.INTER_LINEAR)
     darkest, lightest, _, _ = cv2.minMaxLoc(line)
     gain = 255 / max(lightest - darkest, MIN_CONTRAST)
     slope, paper = (gain, darkest) if is_light_on_dark(line, (darkest, lightest)) else (-gain, lightest)

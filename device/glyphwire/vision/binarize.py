@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -62,9 +63,10 @@ def binarize(frame: Grey, stark: bool = False) -> Mask:
 
 def busy_parts(mask: Mask, least_gap: int) -> Iterator[tuple[int, int, int, int]]:
     """Left, top, right and bottom of each stretch of rows that is not empty. Most of a scan or a counter is."""
-    busy = np.flatnonzero(mask.max(axis=1))
-    for rows in np.split(busy, np.flatnonzero(np.diff(busy) > least_gap) + 1) if len(busy) else ():
-        top, bottom = int(rows[0]), int(rows[-1]) + 1
+    busy = mask.max(axis=1).nonzero()[0]
+    gaps, rows = (busy[1:] - busy[:-1] > least_gap).nonzero()[0].tolist(), busy.tolist()
+    for before, last in pairwise([-1, *gaps, len(rows) - 1]) if rows else ():
+        top, bottom = rows[before + 1], rows[last] + 1
         left, _, width, _ = cv2.boundingRect(mask[top:bottom])
         yield left, top, left + width, bottom
 

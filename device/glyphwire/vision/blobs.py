@@ -100,7 +100,7 @@ def _skew(left: Floats, top: Floats, right: Floats, bottom: Floats) -> float:
         counts = _profiles(levels.reshape(2 * len(angles), -1)).reshape(len(angles), -1)
         pooled = counts[:, 2:] + 2 * counts[:, 1:-1] + counts[:, :-2]
         # Where the evidence is thin, as with two digits, level wins.
-        return float(angles[np.argmax((pooled * pooled).sum(axis=1) * (1 - 0.3 * np.abs(angles)))])
+        return float(angles[(np.einsum("ij,ij->i", pooled, pooled) * (1 - 0.3 * np.abs(angles))).argmax()])
 
     angle = best(best(_ANGLES) + _FINE_ANGLES)
     return angle if abs(angle) > 1e-3 else 0

@@ -27,7 +27,9 @@ def has_light_letters(crop: Grey, darkest: float, lightest: float) -> bool:
     light = cv2.threshold(crop, middle, 255, cv2.THRESH_BINARY)[1]
     boxes = map(cv2.boundingRect, cv2.findContours(light, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0])
     letters = [(left, top + tall, tall) for left, top, wide, tall in boxes if tall > max(5, len(crop) / 12, wide / 3)]
-    left, foot, height = np.array(letters[:_MOST_LETTERS]).reshape(-1, 3).T
+    if len(letters) < 3:
+        return False
+    left, foot, height = np.array(letters[:_MOST_LETTERS]).T
     apart = np.abs([each[:, None] - each for each in (left / 3, foot / 0.3, height / 0.35)]).max(axis=0)
     return bool(((apart < height).sum(axis=0) > 2).any())
 

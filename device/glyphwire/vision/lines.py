@@ -10,6 +10,7 @@ import numpy as np
 
 from glyphwire.arrays import Floats, Mask
 from glyphwire.vision.blobs import find_blobs
+from glyphwire.vision.outlines import turned_back
 from glyphwire.vision.strips import Strip
 from glyphwire.vision.words import Band, chain_words
 
@@ -33,7 +34,7 @@ class FoundLine:
         """In the coordinates of a page that is turned a little differently."""
         if page_angle == self.page_angle:
             return self.band
-        band, (x, y) = self.band, Strip(0, 0, 0, 0, page_angle).locate(self.strip.x, self.strip.y)
+        band, (x, y) = self.band, turned_back(self.strip.x, self.strip.y, page_angle)
         across, down, slope = (band.right - band.left) / 2, band.height / 2, math.tan(self.strip.angle - page_angle)
         return Band(x - across, x + across, y - down, y + down, x, slope, band.letters)
 
@@ -197,7 +198,7 @@ def _joined(first: Band, second: Band) -> Band:
 
 def found_line(line: Band, angle: float) -> FoundLine:
     middle = (line.left + line.right) / 2
-    x, y = Strip(0, 0, 0, 0, angle).point(middle, line.middle_at(middle))
+    x, y = turned_back(middle, line.middle_at(middle), -angle)
     width = line.right - line.left + 2 * MARGIN_BESIDE * line.height
     return FoundLine(
         Strip(x, y, width, line.height * (1 + 2 * MARGIN_ABOVE), angle + math.atan(line.slope)), line, angle

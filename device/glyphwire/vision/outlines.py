@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from glyphwire.vision.strips import Strip, holding
 # A full page has about 5,000 blobs. Past one blob in this many pixels, the rest are noise or halftone.
 _PIXELS_PER_BLOB = 90
 _AT_ONCE = 32
+_Place = TypeVar("_Place", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,10 @@ class Outlines:
 
     def _extents(self, across: Floats, down: Floats) -> Floats:
         lows = [np.minimum.reduceat(each, self._starts) - self.pixel / 2 for each in (across, down)]
-        return np.stack(lows + [np.maximum.reduceat(each, self._starts) + self.pixel / 2 for each in (across, down)])
+        return np.array(lows + [np.maximum.reduceat(each, self._starts) + self.pixel / 2 for each in (across, down)])
 
 
-def turned_back(x: Floats, y: Floats, angle: float) -> tuple[Floats, Floats]:
+def turned_back(x: _Place, y: _Place, angle: float) -> tuple[_Place, _Place]:
     cos, sin = math.cos(angle), math.sin(angle)
     return x * cos + y * sin, y * cos - x * sin
 

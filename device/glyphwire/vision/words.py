@@ -10,6 +10,7 @@ from glyphwire.vision.blobs import LEAST_LETTER_HEIGHT, Blobs
 # Two rows that touch make a blob twice a letter's height, which must not join either row.
 _HEIGHT_RATIO = 1.7
 _GAP_IN_HEIGHTS = 0.85
+_SIZE_STAGGER, _LANE_STAGGER = np.array([[0, 0, 0.5, 0.5], [0, 0.5, 0, 0.5]])[:, :, None]
 
 
 @dataclass(slots=True)
@@ -35,7 +36,7 @@ class Band:
 
 def chain_words(blobs: Blobs) -> tuple[list[Band], Floats]:
     """The words, and the boxes (left, top, right, bottom) of the marks too low to be letters."""
-    boxes = np.stack([blobs.left, blobs.top, blobs.right, blobs.bottom])
+    boxes = np.array([blobs.left, blobs.top, blobs.right, blobs.bottom])
     height, width = blobs.bottom - blobs.top, blobs.right - blobs.left
     is_letter = (height >= LEAST_LETTER_HEIGHT) & (width < 25 * height) & (height < 25 * width)
     marks = boxes[:, ~is_letter & (height < LEAST_LETTER_HEIGHT) & (width < 40)].T
@@ -67,9 +68,9 @@ def _neighbours(left: Floats, middle: Floats, height: Floats) -> tuple[Ints, Int
     Letters go into lanes by size and level. Each is entered in two size classes and two staggered lanes,
     so that a pair on either side of one boundary still meets.
     """
-    size = np.floor(np.log2(height) / 1.5 + np.array([[0], [0], [0.5], [0.5]])) - np.array([[0], [0], [0.5], [0.5]])
-    lane = np.floor(middle / 2 ** (1.5 * size + 0.75) + np.array([[0], [0.5], [0], [0.5]]))
-    key = ((size * 4 + np.array([[0], [1], [0], [1]])) * 2**20 + lane) * 2**20 + left
+    size = np.floor(np.log2(height) / 1.5 + _SIZE_STAGGER) - _SIZE_STAGGER
+    lane = np.floor(middle / np.exp2(1.5 * size + 0.75) + _LANE_STAGGER)
+    key = ((size * 4 + 2 * _LANE_STAGGER) * 2**20 + lane) * 2**20 + left
     order = np.argsort(key, axis=None) % len(left)
     return np.concatenate([order[:-1], order[:-2]]), np.concatenate([order[1:], order[2:]])
 
@@ -77,19 +78,20 @@ def _neighbours(left: Floats, middle: Floats, height: Floats) -> tuple[Ints, Int
 def _bands(letters: Floats, word: Ints) -> list[Band]:
     order = np.argsort(word)
     left, top, right, bottom = letters[:, order]
-    starts = np.flatnonzero(np.diff(word[order], prepend=-1))
-    counts = np.diff(starts, append=len(order))
+    counts = np.bincount(word)
+    counts = counts[counts > 0]
+    starts = counts.cumsum() - counts
 
     def mean(values: Floats) -> Floats:
         return np.add.reduceat(values, starts) / counts
 
     anchor, height = mean((left + right) / 2), mean(bottom - top)
-    offset = (left + right) / 2 - np.repeat(anchor, counts)
+    offset = (left + right) / 2 - anchor.repeat(counts)
     # Least squares through the letters' middles, drawn towards level where the word is too short to tell.
     slope = mean(offset * (top + bottom) / 2) / (mean(offset * offset) + 40 * height**2 / counts)
-    rise = np.repeat(slope, counts) * offset
+    rise = slope.repeat(counts) * offset
     # Letters that have run together count by their width, but one blob, which may be a dash, never makes a word.
-    about = np.add.reduceat(np.clip((right - left) / (bottom - top), 1, 2.5), starts)
+    about = np.add.reduceat(np.minimum(np.maximum((right - left) / (bottom - top), 1), 2.5), starts)
     columns = (
         np.minimum.reduceat(left, starts),
         np.maximum.reduceat(right, starts),
@@ -100,4 +102,4 @@ def _bands(letters: Floats, word: Ints) -> list[Band]:
         about,
         counts,
     )
-    return [Band(*row) for row in np.stack(columns, axis=1).tolist()]
+    return list(map(Band, *(column.tolist() for column in columns)))
