@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import shutil
-import socket
 import subprocess
 import sys
 import threading
@@ -18,7 +17,7 @@ from glyphwire.serial_line import read_ready
 from glyphwire.service.status import running_bundles
 from glyphwire.updates.outcome import flash
 from glyphwire.updates.slots import Store
-from support import COMMAND, ROOT, eventually, feed_config, glyphwire, jpeg_of, needs
+from support import COMMAND, ROOT, eventually, feed_config, free_port, glyphwire, jpeg_of, needs
 
 
 @pytest.fixture
@@ -129,8 +128,7 @@ def test_the_maintenance_port_takes_a_bundle_from_lrzsz(options, kiosk, keys, wi
 def test_flash_over_real_ssh(kiosk, keys, tmp_path):
     for name in ("host", "user"):
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / name], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     Path("/run/sshd").mkdir(exist_ok=True)
     settings = [
         f"ListenAddress=127.0.0.1:{port}",

@@ -4,14 +4,15 @@ import math
 from functools import cache
 
 import cv2
+import numpy as np
 
 from glyphwire import Reader
 from glyphwire.arrays import Grey
-from glyphwire.legibility import Legibility
+from glyphwire.legibility import CLEAN, Legibility, roughness
 from glyphwire.vision.binarize import binarize
 from glyphwire.vision.ink import is_light_on_dark
 from glyphwire.vision.layout import arrange
-from glyphwire.vision.lines import find_lines
+from glyphwire.vision.lines import FoundLine, find_lines
 from glyphwire.vision.strips import Strip, sample, straighten, turned
 from glyphwire_training.samples import Sample
 
@@ -26,14 +27,19 @@ def rows_of_photo(photo: Grey, text: str) -> list[Sample]:
     if len(texts) == 1 and (not found or max(each.strip.height for each in found) > 0.6 * len(photo)):
         return [Sample(photo, text)]
     # The rest are specks and edges.
-    fullest = sorted(
-        range(len(rows)), key=lambda row: -sum(each.band.letters * each.band.height for each in rows[row])
-    )[: len(texts)]
+    weights = [sum(_weight(photo, each) for each in row) for row in rows]
+    fullest = sorted(range(len(rows)), key=lambda row: -weights[row])[: len(texts)]
     if len(fullest) < len(texts):
         return []
     strips = [_spanning([each.strip for each in rows[row]]) for row in sorted(fullest)]
     crops = (sample(photo, strip, max(1, round(strip.width)), round(strip.height)) for strip in strips)
     return [Sample(crop, row) for crop, row in zip(crops, texts, strict=True)]
+
+
+def _weight(photo: Grey, line: FoundLine) -> float:
+    """How much print a line seems to hold. A texture is faint, and has no clean paper at its ends."""
+    crop = straighten(photo, line.strip, 24)
+    return line.band.letters * line.band.height * float(np.ptp(crop)) * (1 if roughness(crop) < CLEAN else 0.2)
 
 
 def _level_and_dark(photo: Grey) -> Grey:

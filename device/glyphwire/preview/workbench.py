@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Annotated
 
 import cv2
-import numpy as np
 from msgspec import Meta, Struct
 
 from glyphwire.arrays import Grey
 from glyphwire.errors import InputError
 from glyphwire.fields.profile import Profile, Region, check_region
 from glyphwire.library import Library
+from glyphwire.preview.blanking import blank_outside
 from glyphwire.preview.draft import Draft
 from glyphwire.preview.history import History
 from glyphwire.preview.meters import measure
@@ -29,7 +29,6 @@ from glyphwire.vision.binarize import binarize
 from glyphwire.vision.ink import is_light_on_dark
 from glyphwire.vision.strips import Strip, shrunk, straighten
 
-_SMOOTHING = 61
 _SHOWN_SIDE, _FRAMES_TO_SAVE_FROM, _MOST_LINES = 1400, 6, 400
 
 
@@ -89,7 +88,7 @@ class Workbench:
         with self._lock:
             if (frame := dict(self._shown).get(request.picture)) is None:
                 raise InputError("that picture is no longer held; hold another")
-            return {"saved": str(add_labelled(setup.save_folder, _only(frame, request.region), request.text))}
+            return {"saved": str(add_labelled(setup.save_folder, blank_outside(frame, request.region), request.text))}
 
     def _pick(self, request: Look) -> tuple[int, Grey] | None:
         if picked := next((each for each in self._shown if each[0] == request.held), None):
@@ -142,16 +141,6 @@ class Workbench:
         if key not in self._readers:
             self._readers = dict(list(self._readers.items())[-2:]) | {key: Reader(profiles, library)}
         return self._readers[key]
-
-
-def _only(frame: Grey, region: Region | None) -> Grey:
-    """Blank outside the region, but of the same size, so that a profile with that region still fits it."""
-    part, left, top = crop_region(frame, region)
-    # A flat grey would make a stroke of any dark sliver at the region's edge, so its edges are drawn out and smoothed.
-    around = (top, len(frame) - top - len(part)), (left, frame.shape[1] - left - part.shape[1])
-    blank = cv2.medianBlur(np.pad(part, around, "edge"), _SMOOTHING)
-    crop_region(blank, region)[0][:] = part
-    return blank
 
 
 def _ink(frame: Grey, lines: list[Line]) -> Grey:
