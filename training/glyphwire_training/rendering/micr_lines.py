@@ -71,8 +71,6 @@ def photograph_glyphs(rng: Random, text: str, inks: list[Mask]) -> Sample:
         text = hide_one_end(rng, printed, text)
     printed = add_surroundings(rng, wear(rng, printed))
     ink = loose_crop(rng, printed.ink, printed.box, (-0.02, rng.choice([0.15, 0.3, 0.6])), distort=0.6)
-    if rng.random() < 0.04 and set(text) & set("13467"):  # the rest are much the same upside down
-        ink, text = cv2.rotate(ink, cv2.ROTATE_180), UNKNOWN * len(text)
     return Sample(bleed(rng, ink) if rng.random() < 0.1 else photograph(rng, on_paper(rng, ink), 15), text)
 
 
