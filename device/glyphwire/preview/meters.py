@@ -1,6 +1,6 @@
 """Measures focus, glare and character height, and says in plain words what to do about each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -30,7 +30,13 @@ def measure(frame: Grey, lines: list[Line]) -> list[Meter]:
     """Where print was found, only its surroundings count."""
     lines = [line for line in lines if len(line.text) > 1 and line.strip.width > line.strip.height] or lines
     if not lines:
-        return [_focus(frame, _GOOD), _glare(frame), Meter("Character height", "no print", 0, False, _NO_PRINT)]
+        focus = _focus(frame, _GOOD)
+        focus = (
+            focus
+            if focus.is_good
+            else replace(focus, advice="Nothing in view is sharp. If print is there, it is blurred.")
+        )
+        return [focus, _glare(frame), Meter("Character height", "no print", 0, False, _NO_PRINT)]
     height = middle_of(np.array([line.strip.height for line in lines])) / (1 + 2 * MARGIN_ABOVE)
     left, top, right, bottom = bounds([line.strip for line in lines])
     reach = round(2 * height)
