@@ -53,11 +53,14 @@ def _read_places(
 
 
 def _readings(frame: Grey, framings: Iterable[Strip], read: _ReadStrip, others: list[Line]) -> list[Line]:
+    windows = [
+        each.strip
+        for each in others
+        if isinstance(each.strip, Window) and each.confidence > _LIKELY and _merit(each) > 1
+    ]
     lines = []
     for strip in framings:
-        if any(
-            isinstance(each.strip, Window) and each.strip.holds(strip) and each.confidence > _LIKELY for each in others
-        ):
+        if any(window.holds(strip) for window in windows):
             break  # a part of a display that was read whole
         line = read(strip)
         if any(map(str.isdigit, line.text)) and not is_a_thing(line.characters, strip, frame):

@@ -31,7 +31,7 @@ class Sighting:
 
     @cached_property
     def crop(self) -> Grey:
-        return straighten(self._frame, self.strip, self._model.height)
+        return straighten(self._frame, self.strip, self._model.height, few_widths=True)
 
     @cached_property
     def characters(self) -> list[Character]:

@@ -57,6 +57,9 @@ def _rectangles(mask: Mask) -> list[tuple[float, Strip]]:
     for outline in cv2.findContours(cv2.medianBlur(mask, 3), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         if (area := cv2.contourArea(outline)) < 250:
             continue
+        _, top, across, down = cv2.boundingRect(outline)
+        if across >= mask.shape[1] - 2 and (top <= 1 or top + down >= len(mask) - 1):  # the light or shade of a housing
+            continue
         (x, y), (width, height), degrees = cv2.minAreaRect(outline)
         while abs(degrees) > 45:
             width, height, degrees = height, width, degrees - math.copysign(90, degrees)
@@ -109,9 +112,12 @@ def is_whole_display(frame: Grey, strip: Strip, positions: list[float], width: f
     for position, side in ((positions[0], -1), (positions[-1], 1)):
         end, digit = side * strip.width / 2, (position - 0.5) * strip.width
         if abs(end - digit) > min(height, 1.2 * pitch):  # room for one more digit, which must be seen to be empty
-            if middle_of(patch(digit + side * 0.7 * height, 0, 0.4, 0.6)) > _WHITE > glass + 15:
+            room = middle_of(patch(digit + side * min(0.7 * height, pitch), 0, 0.4, 0.6))
+            if room > _WHITE > glass + 15:
                 return False
-            continue
+            runs_off = not Strip.whole(frame).holds(Strip(*strip.point(end + side * 0.15 * height, 0), 0, 0))
+            if runs_off or abs(end - digit) > 1.3 * height or abs(room - glass) < 0.12 * glass:
+                continue
         # Otherwise the window must really end here: what lies past it is the housing that lies above or below it.
         past = patch(end + side * 0.35 * height, 0, 0.3, 0.6)
         if (

@@ -90,11 +90,11 @@ def turned(frame: Grey, angle: float) -> tuple[Grey, Strip]:
     return cv2.rotate(frame, cv2.ROTATE_90_COUNTERCLOCKWISE) if is_square else sample(frame, view, width, height), view
 
 
-def straighten(frame: Grey, strip: Strip, height: int, wider: float = 1) -> Grey:
+def straighten(frame: Grey, strip: Strip, height: int, wider: float = 1, few_widths: bool = False) -> Grey:
     """The strip's pixels, level, `height` high or a power of two times that for large print."""
     width = wider * strip.width * height / strip.height
     # Within a twentieth, which a model does not mind. The runtime is faster for having fewer widths to lay out.
-    step = 4 * max(1, 2 ** round(math.log2(max(1, width) / 56)))
+    step = 4 * max(1, 2 ** round(math.log2(max(1, width) / 56))) if few_widths else 4
     width = max(8, step * round(width / step))
     while 2 * height <= min(strip.height, _MOST_ROWS):
         width, height = 2 * width, 2 * height

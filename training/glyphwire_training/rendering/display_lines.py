@@ -137,7 +137,7 @@ def _reflection(rng: Random, size: tuple[int, ...]) -> Floats:
         grain = rng.choice([rng.uniform(4, 12), rng.uniform(7, 50)])
         shape = cv2.threshold(smooth_noise(rng, size, grain), rng.randint(130, 185), 255, cv2.THRESH_BINARY)[1]
         strongest = 0.4 + grain / 15
-    if rng.random() < 0.45:  # the reflection of one thing, such as a face or a window, lies in one part
+    if rng.random() < 0.55:  # the reflection of one thing, such as a face or a window, lies in one part
         start = rng.choice([rng.randrange(width), rng.randint(0, 50)])
         shape[:, : max(0, start - 30)] = shape[:, start + 30 :] = 0
         strongest *= 1.5
@@ -208,7 +208,7 @@ def render_display_line(rng: Random) -> Sample:
         printed = draw_segments(rng, text)
     left, top, right, bottom = printed.box
     # A window is often wider than its number, which stands at the right.
-    left = max(0, left - rng.choice([0, rng.randint(0, 110)]))
+    left = max(0, left - rng.choice([0, rng.randint(0, 110), rng.randint(20, 110)]))
     ink = loose_crop(
         rng, printed.ink, (left - 3, top, right + 5, bottom), (0.02, rng.choice([0.15, 0.25, 0.4])), distort=0.4
     )
