@@ -12,6 +12,7 @@ from glyphwire.vision.strips import Strip
 # What a speck could pass for.
 _SPECKS = frozenset([*" .,:;'`-_|~", "", UNKNOWN])
 _TELLING = dict.fromkeys(map(ord, SAME_UPSIDE_DOWN))
+_SIX_FOR_NINE = str.maketrans("69", "96")
 _ONE_SHAPE = str.maketrans("o|li", "0111", " ")
 CLEAN = 0.12  # the roughness of plain paper, at most
 _FEW_PLACES, _HUGE = 8, 380
@@ -78,5 +79,8 @@ def is_a_thing(characters: list[Character], strip: Strip, frame: Grey) -> bool:
 def reads_otherwise(characters: list[Character], turned_over: list[Character]) -> bool:
     """Whether a line could pass for something else the other way up, as 66 does for 99."""
     this, that = ("".join(c.text for c in each).lower().translate(_ONE_SHAPE) for each in (characters, turned_over))
+    # A model's hunch about which way up a 6 is proves wrong now and then, so it is not asked.
+    if set(this) & set("69") and set(this) <= SAME_UPSIDE_DOWN:
+        return this != this[::-1].translate(_SIX_FOR_NINE)
     is_plausible = UNKNOWN not in that and len(that) >= len(this) and all(c.confidence > 0.3 for c in turned_over)
     return is_plausible and this != that

@@ -60,7 +60,7 @@ def test_six_is_never_read_for_nine(degrees, tmp_path, prices, text_reader):
     def shown(text):
         return plain(Random(0), print_slip(text, 50), degrees)
 
-    for text in "66", "9", "990":
+    for text in "66", "9", "9086", "169":
         assert values(numbers, [shown(text)]) == values(text_reader, [shown(text)]) == [None]
     assert numbers.read(shown("906")).value == "906"  # the same either way up
     assert numbers.read(shown("Table 66")).value == "66"
