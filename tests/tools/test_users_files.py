@@ -59,7 +59,7 @@ def test_print_outside_ascii_is_never_a_digit(family, text_reader):
     def sent(reader, text):
         return reader.read(plain(Random(0), print_slip(text, 40, font))).value
 
-    assert sent(text_reader, "Café crème £4.50") == "Cafe creme _4.50"
+    assert sent(text_reader, "Thé à emporter £4.50") == "The a emporter _4.50"
     assert [sent(Reader("price"), text) for text in ("£4.50", "€ 7,25", "13,40€")] == ["4.50", "7.25", "13.40"]
     for text in "Oven 180°", "Area 35 m²", "Weight 2½ kg", "Dose 50µg":
         assert [each for each in sent(text_reader, text) if each.isdigit()] == [

@@ -88,7 +88,8 @@ class _Ink:
 
     @cached_property
     def _mask(self) -> Mask:
-        return binarize(self._pixels)
+        # Halving has closed small gaps already, and more would join the rows of a book.
+        return binarize(self._pixels, mend=self.shrink == 1)
 
     @cached_property
     def outlines(self) -> Outlines:

@@ -18,6 +18,7 @@ from glyphwire.vision.strips import straighten
 
 _POINT = re.compile(r"\d[.,]\d")
 _LARGE, _BEYOND_DOUBT, _WIDER = 60, 0.97, 1.4
+_LEAST_PITCH, _MOST_WIDER = 0.47, 1.25  # from one letter to the next, in heights of the strip
 _CURVED_PITCH = 0.6  # line heights from one letter to the next, at most
 
 
@@ -31,7 +32,10 @@ class Sighting:
 
     @cached_property
     def crop(self) -> Grey:
-        return straighten(self._frame, self.strip, self._model.height, few_widths=True)
+        # Narrow letters are drawn wider, since a line model needs a step for each and a step between two alike.
+        pitch = self.strip.width / self.strip.height / self.found.band.blobs
+        wider = min(_MOST_WIDER, max(1, _LEAST_PITCH / pitch)) if self._model.info.input == "line" else 1
+        return straighten(self._frame, self.strip, self._model.height, wider, few_widths=True)
 
     @cached_property
     def characters(self) -> list[Character]:

@@ -24,7 +24,7 @@ _NEAR = np.ones((3, 5), np.uint8)
 _TOUCHING = np.ones((3, 3), np.uint8)
 
 
-def binarize(frame: Grey, stark: bool = False) -> Mask:
+def binarize(frame: Grey, stark: bool = False, mend: bool = True) -> Mask:
     """`stark` keeps only the darkest ink of a wide surrounding: it drops a pattern, and fills very heavy strokes."""
     height, width = frame.shape
     ink, whole = np.zeros(frame.shape, np.uint8), frame[: height - height % CELL, : width - width % CELL]
@@ -57,7 +57,9 @@ def binarize(frame: Grey, stark: bool = False) -> Mask:
         wide = cv2.merge([levels[top:bottom, left:right]] * CELL).reshape(bottom - top, -1)
         threshold = wide.repeat(CELL, axis=0)[: len(ink[part]), : ink[part].shape[1]]
         if threshold.size:
-            cv2.morphologyEx(cv2.compare(frame[part], threshold, cv2.CMP_LT), cv2.MORPH_CLOSE, _MEND, ink[part])
+            cv2.compare(frame[part], threshold, cv2.CMP_LT, ink[part])
+            if mend:
+                cv2.morphologyEx(ink[part], cv2.MORPH_CLOSE, _MEND, ink[part])
     return ink
 
 

@@ -171,7 +171,7 @@ def _is_dash(width: float, height: float, line_height: float) -> bool:
 
 
 def _crosses(word: Band, line: Band) -> bool:
-    inside = min(word.right, line.right) - max(word.left, line.left) > -0.1 * line.height
+    inside = min(word.right, line.right) - max(word.left, line.left) > -0.4 * line.height
     return inside and word.top < line.middle_at(word.anchor) < word.bottom
 
 
