@@ -16,7 +16,7 @@ from glyphwire.models.line_input import line_input, natural_width
 try:
     from ai_edge_litert.interpreter import Interpreter
 except ImportError:  # 32-bit Arm has the runtime only under its old name
-    from tflite_runtime.interpreter import Interpreter
+    from tflite_runtime.interpreter import Interpreter  # type: ignore[no-redef, unused-ignore]
 
 # About 1,000 characters. A longer line is squeezed to this, which bounds time and memory.
 MAX_LINE_WIDTH = 16384
