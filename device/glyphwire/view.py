@@ -29,7 +29,8 @@ class View:
 
     def look_closer(self, reading: Reading, profile: Description, model: Model) -> Rows | None:
         """The rows with a second look at a field that lacks only confidence, or None if there is no such field."""
-        if reading.value is not None or not reading.guess or (profile.finder or model.info.finder) != "lines":
+        finder = profile.finder or model.info.finder
+        if reading.value is not None or not reading.guess or finder not in ("lines", "zone"):
             return None
         return [
             [

@@ -19,7 +19,7 @@ MAX_BYTES = 64 << 20
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parent / "shipped"
 Name = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9-]{0,39}\Z")]
-Finder = Literal["lines", "bars", "display", "boxes", "canny", "sobel", "prewitt", "none"]
+Finder = Literal["lines", "zone", "bars", "display", "boxes", "canny", "sobel", "prewitt", "none"]
 Feature = Literal["pixels", "matrix", "zones", "moments", "shape", "topology", "hog", "place"]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 _MEMBER_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")

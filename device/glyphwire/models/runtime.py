@@ -58,6 +58,9 @@ class Model(ABC):
     def probabilities(self, crop: Grey) -> Floats:
         """(steps, classes) for a crop of one line; the steps divide its width evenly."""
 
+    def probabilities_of_each(self, crops: list[Grey]) -> list[Floats]:
+        return list(map(self.probabilities, crops))
+
     def probabilities_of_one(self, crop: Grey) -> Floats:
         """The same, for a crop that is known to hold one character."""
         return self.probabilities(crop)
@@ -82,10 +85,20 @@ class LineModel(Model):
                 raise ValueError("it does not fit the manifest's alphabet")
 
     def probabilities(self, crop: Grey) -> Floats:
+        return self._softmax(self.graph.run(self._input(crop)))
+
+    def probabilities_of_each(self, crops: list[Grey]) -> list[Floats]:
+        """A stage at a time, since the weights alone fill the processor's cache and would push out all else."""
+        inputs = list(map(self._input, crops))
+        return list(map(self._softmax, list(map(self.graph.run, inputs))))
+
+    def _input(self, crop: Grey) -> Int8:
         width = min(natural_width(crop, self.height), MAX_LINE_WIDTH)
-        logits = self.graph.run(line_input(crop, width, self.height)[None, :, :, None])[0, 0]
-        odds = cv2.LUT(logits.view(np.uint8), self._odds)
-        odds /= odds @ self._ones
+        return line_input(crop, width, self.height)[None, :, :, None]
+
+    def _softmax(self, logits: Int8) -> Floats:
+        odds = cv2.LUT(logits[0, 0].view(np.uint8), self._odds)
+        odds /= odds.dot(self._ones)
         return odds
 
 

@@ -18,6 +18,7 @@ from glyphwire.vision.words import Band, chain_words
 _PROBES = 4
 # In a crowd, a few words are read before the work of gathering all into lines is spent.
 _PROBES_IN_A_CROWD = 10
+_FAINT = 30  # grey levels
 _MOST_SLOPE, _SAME_DIRECTION = 0.1, math.radians(9)
 
 
@@ -30,9 +31,15 @@ class Attempt:
     blobs: Blobs
     is_light: bool
 
+    def find_words(self) -> tuple[list[Band], Floats]:
+        return chain_words(self.blobs)
+
+    def find_lines(self) -> list[FoundLine]:
+        return gather_lines(*self._words, self.blobs.angle)
+
     @cached_property
     def _words(self) -> tuple[list[Band], Floats]:
-        return chain_words(self.blobs)
+        return self.find_words()
 
     @property
     def is_crowded(self) -> bool:
@@ -41,8 +48,7 @@ class Attempt:
     @cached_property
     def sightings(self) -> list[Sighting]:
         """Lines of one width follow each other, which spares the runtime laying out its buffers again."""
-        found = gather_lines(*self._words, self.blobs.angle)
-        return self._sight(sorted(found, key=lambda each: each.strip.height / each.strip.width))
+        return sorted(self._sight(self.find_lines()), key=lambda each: each.length)
 
     @cached_property
     def probes(self) -> list[Sighting]:
@@ -80,7 +86,17 @@ def read_any_way(first: Attempt, outlines: Outlines, may_turn: bool, is_late: bo
         return []
     for each in best.attempt.sightings if best.is_contested else ():
         each.is_reversible = True
-    return best.attempt.sightings
+    sightings = _without_blanks(best.attempt.sightings, best.probes)
+    Sighting.read_together(sightings, first.model)
+    return sightings
+
+
+def _without_blanks(sightings: list[Sighting], probes: list[Sighting]) -> list[Sighting]:
+    """Beside print that reads well, a blob or two with next to no contrast is a mottle, and is not worth reading."""
+    if not (probes and probes[0].legibility.worth > 3):
+        return sightings
+    least = min(_FAINT, probes[0].contrast / 4)
+    return [each for each in sightings if each.found.band.blobs > 2 or each.inner_contrast > least]
 
 
 def _best_way(first: Attempt, outlines: Outlines) -> _Way:

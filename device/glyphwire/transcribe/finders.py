@@ -29,6 +29,7 @@ _SHORT, _DOUBTFUL = 8, 0.9
 
 TRANSCRIBERS: dict[str, Callable[[Grey, Job], Rows]] = {
     "lines": read_lines,
+    "zone": partial(read_lines, zone_first=True),
     "bars": read_bars,
     "display": read_displays,
     "boxes": read_boxes,

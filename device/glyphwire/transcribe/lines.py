@@ -11,6 +11,7 @@ from glyphwire.transcribe.direction import Attempt, read_any_way
 from glyphwire.transcribe.job import Job, no_trace
 from glyphwire.transcribe.page import Page
 from glyphwire.transcribe.sighting import Sighting
+from glyphwire.transcribe.zones import sight_zone
 from glyphwire.vision.binarize import binarize
 from glyphwire.vision.blobs import blobs_along
 from glyphwire.vision.dots import with_dots_joined
@@ -24,11 +25,13 @@ _CORNERS_OF_A_LETTER = 70  # at most, in print of a usual size
 _LARGE_FRAME = 3_200_000
 
 
-def read_lines(frame: Grey, job: Job) -> Rows:
+def read_lines(frame: Grey, job: Job, zone_first: bool = False) -> Rows:
     page = Page()
     # Lines are still read from the frame itself, so small print in a large photo loses nothing.
     small, shrink = shrunk(frame, max(frame.shape) // 2 + 1) if frame.size > _LARGE_FRAME else (frame, 1)
     dark, light = (_Ink(frame, small, shrink, job, page, is_light) for is_light in (False, True))
+    if zone_first and dark.read_zone():
+        return page.rows()
     dark.read(beside=[])
     hints = sum([max(1, len(each.legibility.sure)) for each in dark.seen if each.hints_at_light_print])
     if hints or (page.letters < _A_WORD and not dark.is_foreign):
@@ -57,6 +60,12 @@ class _Ink:
         """`beside` is print that is settled, and whose direction this ink's print is taken to share."""
         self.job.trace("binarize", self._mask)
         self.seen = self._read(self._outside(beside), may_turn=not beside, is_late=bool(beside))
+
+    def read_zone(self) -> bool:
+        if rows := sight_zone(self.frame, self.outlines, self.job):
+            self.job.trace("binarize", self._mask)
+            self._add(rows)
+        return bool(rows)
 
     @cached_property
     def is_foreign(self) -> bool:
@@ -105,11 +114,13 @@ class _Ink:
     def _read(self, outlines: Outlines, may_turn: bool, is_late: bool = True) -> list[Sighting]:
         if not 0 < len(outlines) <= self.job.most_blobs:
             return []
-        job, page = self.job, self.page
-        first = Attempt(self.frame, job.model, blobs_along(outlines, page.angle), self.is_light)
-        sightings = read_any_way(first, outlines, may_turn and not job.upright, is_late)
-        if job.trace is not no_trace:
-            job.trace("find", (self.frame, [each.strip for each in sightings]))
-            job.trace("straighten", [each.crop for each in sightings])
-        page.add(sightings)
+        first = Attempt(self.frame, self.job.model, blobs_along(outlines, self.page.angle), self.is_light)
+        sightings = read_any_way(first, outlines, may_turn and not self.job.upright, is_late)
+        self._add(sightings)
         return sightings
+
+    def _add(self, sightings: list[Sighting]) -> None:
+        if (trace := self.job.trace) is not no_trace:
+            trace("find", (self.frame, [each.strip for each in sightings]))
+            trace("straighten", [each.crop for each in sightings])
+        self.page.add(sightings)

@@ -26,20 +26,34 @@ class Sighting:
     def __init__(self, frame: Grey, found: FoundLine, model: Model) -> None:
         self._frame, self.found, self.strip, self._model = frame, found, found.strip, model
         self.is_reversible = False
+        # In heights, as it is drawn. Narrow letters are drawn wider, since a line model needs a step for each
+        # and a step between two alike.
+        self.length = length = found.strip.width / found.strip.height
+        if model.info.input == "line" and length < _LEAST_PITCH * found.band.blobs:
+            self.length = min(_MOST_WIDER * length, _LEAST_PITCH * found.band.blobs)
 
     def turned_over(self) -> "Sighting":
         return Sighting(self._frame, replace(self.found, strip=self.strip.turned_over()), self._model)
 
     @cached_property
     def crop(self) -> Grey:
-        # Narrow letters are drawn wider, since a line model needs a step for each and a step between two alike.
-        pitch = self.strip.width / self.strip.height / self.found.band.blobs
-        wider = min(_MOST_WIDER, max(1, _LEAST_PITCH / pitch)) if self._model.info.input == "line" else 1
+        wider = self.length * self.strip.height / self.strip.width
         return straighten(self._frame, self.strip, self._model.height, wider, few_widths=True)
+
+    @staticmethod
+    def read_together(sightings: list["Sighting"], model: Model) -> None:
+        """Only faster than leaving each to be read when it is asked about."""
+        unread = [each for each in sightings if "_as_cropped" not in vars(each)]
+        for each, scores in zip(unread, model.probabilities_of_each([each.crop for each in unread]), strict=True):
+            each._as_cropped = decode(scores, model.alphabet)
+
+    @cached_property
+    def _as_cropped(self) -> list[Character]:
+        return self._read(self.crop)
 
     @cached_property
     def characters(self) -> list[Character]:
-        characters = self._read(self.crop)
+        characters = self._as_cropped
         if self._may_be_curved and (flat := self._read_flattened(characters)):
             return flat
         return self._checked_wider(characters) if self.strip.height > _LARGE and len(characters) < 12 else characters
@@ -71,6 +85,13 @@ class Sighting:
     @property
     def contrast(self) -> float:
         return self.levels[1] - self.levels[0]
+
+    @property
+    def inner_contrast(self) -> float:
+        """Without the margins, where the edge of a sheet may show."""
+        above, beside = len(self.crop) // 7, min(len(self.crop) // 5, self.crop.shape[1] // 3)
+        darkest, lightest, _, _ = cv2.minMaxLoc(self.crop[above:-above, beside:-beside])
+        return lightest - darkest
 
     @cached_property
     def is_misfound(self) -> bool:
