@@ -95,6 +95,12 @@ def test_a_light_line_with_a_wide_gap_keeps_its_end():
     assert Reader("micr").read(CONDITIONS["light on dark"](Random(0), label.image)).value == label.value
 
 
+def test_a_lone_digit_in_deep_shadow_is_no_mottle(text_reader):
+    slip = print_slip("Whole Milk\t\t7")
+    slip[:, np.flatnonzero((slip < 128).any(axis=0))[-1] - 80 :] //= 5
+    assert text_reader.read(slip).text.endswith("7")
+
+
 def test_a_line_that_was_cut_out_upside_down(text_reader):
     crop = cv2.rotate(print_slip("Receipt 2473", margin=0.3)[38:84], cv2.ROTATE_180)
     assert text_reader.read_line(crop).text == "Receipt 2473"

@@ -8,6 +8,7 @@ from PIL import ImageFont
 from glyphwire import Reader, Reason
 from glyphwire.barcodes import with_barcodes
 from glyphwire_training.rendering import labels
+from glyphwire_training.rendering.conditions import plain
 from glyphwire_training.rendering.scenes import PAPER, Counter, Pose, add_glare, print_slip
 from support import frame_of, needs_fonts
 
@@ -24,6 +25,23 @@ def test_each_built_in_profile_reads_its_labels(name):
         (value, each.value) for each, frame in zip(made, frames, strict=True) if (value := reader.read(frame).value)
     ]
     assert len(sent) >= 5 and all(value == printed for value, printed in sent)
+
+
+@needs_fonts
+@pytest.mark.parametrize("degrees", [0, 90, 180, 214])
+def test_a_passport_is_read_by_its_zone_alone(degrees):
+    zone, reader = labels.any_label(Random(2), "mrz"), Reader("mrz")
+    heading = print_slip("PASSPORT\nSURNAME\tGIVEN NAMES")
+    page = np.vstack([cv2.resize(heading, (zone.image.shape[1], len(heading))), zone.image])
+    reading = reader.read(plain(Random(0), page, degrees))
+    assert reading.value == zone.value and len(reading.lines) == len(zone.value.split())
+    assert reader.read(cv2.bitwise_not(page)).value == zone.value  # which takes the long way
+
+
+@needs_fonts
+def test_two_passports_in_view_are_refused():
+    zones = [cv2.resize(labels.any_label(Random(seed), "mrz").image, (1200, 220)) for seed in (2, 3)]
+    assert Reader("mrz").read(np.vstack(zones)).reason is Reason.SEVERAL_VALUES
 
 
 def test_raised_cents_are_a_price_and_the_unit_price_is_not():

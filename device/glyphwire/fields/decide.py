@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 from glyphwire.fields.evidence import Candidate, weigh
@@ -20,18 +21,19 @@ MarginTest = Callable[[Strip, list[float], float], bool]
 def decide_field(
     rows: Rows, field: Field, threshold: float, margins: MarginTest | None, exact: bool = False
 ) -> Reading:
-    seen = Reading(text_of(rows), rows=rows)
+    text = text_of(rows)
+    seen = partial(Reading, text, rows=rows)
     slots = slots_of(rows, exact)
     if (candidates := _candidates(slots, field)) is None:
-        return replace(seen, reason=Reason.SEVERAL_VALUES)
+        return seen(reason=Reason.SEVERAL_VALUES)
     valid = [(each, each.parsed) for each in _outermost(candidates) if each.parsed and not each.excluded]
     if not valid:
         failed = any(each.parsed is None and not each.excluded for each in candidates)
-        return replace(seen, reason=Reason.CHECK_FAILED if failed else Reason.NO_MATCH if seen.text else Reason.NO_TEXT)
-    if field.veto and field.veto.search(seen.text):
-        return replace(seen, reason=Reason.VETOED)
+        return seen(reason=Reason.CHECK_FAILED if failed else Reason.NO_MATCH if text else Reason.NO_TEXT)
+    if field.veto and field.veto.search(text):
+        return seen(reason=Reason.VETOED)
     if len({parsed.identity for each, parsed in valid if each.confidence > _PLAUSIBLE}) > 1:
-        return replace(seen, reason=Reason.SEVERAL_VALUES)
+        return seen(reason=Reason.SEVERAL_VALUES)
     # Of two printed forms of one thing, the fuller is sent.
     best, parsed = max(
         valid, key=lambda pair: (pair[0].confidence >= threshold and len(pair[1].value), pair[0].confidence)
@@ -42,13 +44,13 @@ def decide_field(
         and best.confidence > _PLAUSIBLE
         and not all(margins(line.strip, at, field.margin) for line, at in stretches)
     ):
-        return replace(seen, reason=Reason.NO_MARGIN)
+        return seen(reason=Reason.NO_MARGIN)
     if any(line.is_reversible for line, _ in stretches):
-        return replace(seen, reason=Reason.WAY_UP)
-    guessed = replace(seen, guess=parsed.value, confidence=best.confidence, place=[_cut(*each) for each in stretches])
+        return seen(reason=Reason.WAY_UP)
+    guessed = partial(seen, guess=parsed.value, confidence=best.confidence, place=[_cut(*each) for each in stretches])
     if best.confidence < max(threshold, _PLAUSIBLE):
-        return replace(guessed, reason=best.weakness)
-    return replace(guessed, value=parsed.value, fields=parsed.fields, identity=parsed.identity)
+        return guessed(reason=best.weakness)
+    return guessed(value=parsed.value, fields=parsed.fields, identity=parsed.identity)
 
 
 def as_one_row(line: Line, field: Field) -> Line:

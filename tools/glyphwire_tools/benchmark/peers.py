@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from glyphwire.arrays import Grey
 from glyphwire.fields.checks import Check, checker
@@ -16,7 +17,7 @@ from glyphwire.scoring.score import Rule
 Peer = Callable[[Grey], Callable[[], str]]
 _FIELD_PATTERNS = {
     "price": r"(?<![\d.,])\d+[.,]\d\d(?!\d)",
-    "gtin": r"(?<!\d)(?:\d{12,13}|\d{8})(?!\d)",
+    "gtin": r"\d{12,13}|\d{8}",
     "display": r"\d+(?:\.\d+)?",
     "mrz": r"[A-Z0-9<]{44}\n[A-Z0-9<]{44}|[A-Z0-9<]{36}\n[A-Z0-9<]{36}|[A-Z0-9<]{30}\n[A-Z0-9<]{30}\n[A-Z0-9<]{30}",
 }
@@ -36,9 +37,12 @@ def peer_answer(rule: Rule, text: str) -> str | None:
     """A peer's field value is the first match of a plain pattern in its text."""
     if not rule.scores_value:
         return text
-    matches = re.findall(_FIELD_PATTERNS.get(rule.profile, r".+"), re.sub(r"\n+", "\n", text.replace(" ", "")))
-    valid = filter(checker(Check("gtin")), matches) if rule.profile == "gtin" else iter(matches)
-    return next((each.replace(",", ".") for each in valid), None)
+    rows = text.replace(" ", "").split()
+    pattern = re.compile(_FIELD_PATTERNS.get(rule.profile, r".+"))
+    if rule.profile == "gtin":  # the guard bars part a code into as many as four words
+        joined = (re.sub(r"\D", "", "".join(rows[at : at + n])) for n in (4, 3, 2, 1) for at in range(len(rows)))
+        return next(filter(checker(Check("gtin")), filter(pattern.fullmatch, joined)), None)
+    return next((each.replace(",", ".") for each in pattern.findall("\n".join(rows))), None)
 
 
 def _tesseract(rule: Rule) -> Peer | None:
@@ -51,7 +55,7 @@ def _tesseract(rule: Rule) -> Peer | None:
     engine.SetVariable("debug_file", os.devnull)
 
     def prepare(image: Grey) -> Callable[[], str]:
-        padded = cv2.copyMakeBorder(image, 6, 6, 6, 6, cv2.BORDER_CONSTANT, value=255) if rule.is_line else image
+        padded = np.pad(image, 6, constant_values=np.median(image[[0, -1]])) if rule.is_line else image
         pixels, (height, width) = padded.tobytes(), padded.shape
 
         def read() -> str:
