@@ -34,6 +34,13 @@ def test_columns_of_prose_follow_one_another(text_reader):
     assert text_reader.read(page).text == f"{left}\n{right}"
 
 
+def test_a_hyphen_does_not_join_two_columns(text_reader):
+    left = ["the market opens at seven"] * 6 + ["the market opens at seve-"] + ["the market opens at seven"] * 2
+    right = ["most of the stalls are closed"] * 9
+    page = np.hstack([print_slip("\n".join(rows), 60, margin=0.7) for rows in (left, right)])
+    assert text_reader.read(page).text.split("\n") == left + right
+
+
 def test_mixed_sizes_read_together(text_reader):
     small, large = print_slip("Unsalted Butter 250 g", 16), print_slip("3.49", 110, margin=0.5)
     page = np.full((len(small) + len(large), 500), PAPER, np.uint8)

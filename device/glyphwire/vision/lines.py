@@ -10,6 +10,7 @@ import numpy as np
 
 from glyphwire.arrays import Floats, Mask
 from glyphwire.vision.blobs import find_blobs
+from glyphwire.vision.gutters import PROSE_LETTERS, parted_at_gutters
 from glyphwire.vision.outlines import turned_back
 from glyphwire.vision.strips import Strip
 from glyphwire.vision.words import Band, chain_words
@@ -48,7 +49,7 @@ def find_lines(ink: Mask) -> list[FoundLine]:
 def gather_lines(words: list[Band], marks: Floats, angle: float) -> list[FoundLine]:
     if len(words) > CROWDED:
         words, marks = _without_specks(words, marks)
-    page = _Page()
+    page, spans = _Page(), [(word, word.left, word.right) for word in words]
     # Real words come first, so that lines are set by them and not by a stroke of a pen or a picture.
     for word in sorted(words, key=lambda word: (word.letters < 3, -word.height)):
         page.place(word, reach=0.9)
@@ -57,7 +58,8 @@ def gather_lines(words: list[Band], marks: Floats, angle: float) -> list[FoundLi
     joined = _Page()
     for line in sorted(page.lines, key=lambda line: line.left - line.right):
         joined.place(line, reach=1.5, takes_cents=True)
-    return [found_line(line, angle) for line in joined.lines if line.height >= _LEAST_LINE_HEIGHT]
+    lines = parted_at_gutters(joined.lines, spans, marks)
+    return [found_line(line, angle) for line in lines if line.height >= _LEAST_LINE_HEIGHT]
 
 
 def _without_specks(words: list[Band], marks: Floats) -> tuple[list[Band], Floats]:
@@ -150,7 +152,7 @@ def _continues(line: Band, word: Band, reach: float) -> bool:
         return False
     if low.right < high.left and _is_dash(low.right - low.left, low.height, height):
         reach = _DASH_REACH
-    elif reach > 1 and (line.letters >= 14 or word.letters >= 14):
+    elif reach > 1 and (line.letters >= PROSE_LETTERS or word.letters >= PROSE_LETTERS):
         reach = 1  # the gutter between two columns of prose is hardly wider than a space
     if start - end > height * reach:
         return False
