@@ -38,7 +38,8 @@ def turned(items: list[Labelled], reader: Reader) -> None:
 
 def unmarked(items: list[Labelled], reader: Reader, is_line: bool, sheet: Path | None) -> None:
     """Rows are compared without spaces or case, which the labels do not keep."""
-    plain, rows, sent, differing = LINE_FORMS["caseless"], 0, 0, []
+    plain, bare = LINE_FORMS["caseless"], LINE_FORMS["letters"]
+    rows, sent, in_letters, differing = 0, 0, 0, []
     for item in items:
         image, truths = as_grey(item.image), [plain(row) for row in item.truth().split("\n")]
         reading = reader.read_line(image) if is_line else reader.read(image)
@@ -47,12 +48,14 @@ def unmarked(items: list[Labelled], reader: Reader, is_line: bool, sheet: Path |
             row = " ".join(mark_doubts(line.characters, reader.models["text"].thresholds.text) for line in lines)
             sent += DOUBT_MARK not in row
             if DOUBT_MARK not in row and not _is_made_of(plain(row), truths):
+                in_letters += not _is_made_of(bare(row), list(map(bare, truths)))
                 crops = [straighten(image, replace(each.strip, width=each.strip.width + 24), 40) for each in lines]
                 differing.append(
                     _captioned(np.hstack([cv2.resize(c, (c.shape[1] * 40 // len(c), 40)) for c in crops]), row)
                 )
     print(f"{sent} of {rows} rows are unmarked ({100 * sent / rows:.1f}%)")
     print(f"{len(differing)} of those differ from their label ({100 * len(differing) / sent:.1f}%)")
+    print(f"{in_letters} in a letter or digit ({100 * in_letters / sent:.1f}%)")
     if sheet and differing:
         differing += [np.full_like(differing[0], 255)] * (-len(differing) % 2)
         cv2.imwrite(str(sheet), np.hstack([np.vstack(differing[start::2]) for start in (0, 1)]))

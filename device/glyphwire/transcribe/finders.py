@@ -59,7 +59,7 @@ def read_one_line(crop: Grey, model: Model) -> Line:
             return Line.of(over, line.strip.turned_over())
     is_doubtful = line.text and (line.confidence < _DOUBTFUL or UNKNOWN in line.text)
     if is_doubtful and model.info.finder == "lines" and crop.shape[1] < _SHORT * len(crop):
-        return second_look(crop, line, model, views=2)
+        return second_look(crop, line, model, views=1)
     return line
 
 
