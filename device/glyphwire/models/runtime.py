@@ -58,8 +58,8 @@ class Model(ABC):
     def probabilities(self, crop: Grey) -> Floats:
         """(steps, classes) for a crop of one line; the steps divide its width evenly."""
 
-    def probabilities_of_each(self, crops: list[Grey]) -> list[Floats]:
-        return list(map(self.probabilities, crops))
+    def probabilities_of_each(self, crops: list[Grey]) -> Iterator[Floats]:
+        return map(self.probabilities, crops)
 
     def probabilities_of_one(self, crop: Grey) -> Floats:
         """The same, for a crop that is known to hold one character."""
@@ -85,14 +85,15 @@ class LineModel(Model):
                 raise ValueError("it does not fit the manifest's alphabet")
 
     def probabilities(self, crop: Grey) -> Floats:
-        return self._softmax(self.graph.run(self._input(crop)))
+        return self._softmax(self.graph.run(self._line(crop)))
 
-    def probabilities_of_each(self, crops: list[Grey]) -> list[Floats]:
+    def probabilities_of_each(self, crops: list[Grey]) -> Iterator[Floats]:
         """A stage at a time, since the weights alone fill the processor's cache and would push out all else."""
-        inputs = list(map(self._input, crops))
-        return list(map(self._softmax, list(map(self.graph.run, inputs))))
+        inputs = list(map(self._line, crops))
+        logits = list(map(self.graph.run, inputs))
+        return map(self._softmax, logits)
 
-    def _input(self, crop: Grey) -> Int8:
+    def _line(self, crop: Grey) -> Int8:
         width = min(natural_width(crop, self.height), MAX_LINE_WIDTH)
         return line_input(crop, width, self.height)[None, :, :, None]
 
