@@ -9,7 +9,7 @@ from glyphwire import Reader, Reason
 from glyphwire.barcodes import with_barcodes
 from glyphwire_training.rendering import labels
 from glyphwire_training.rendering.conditions import plain
-from glyphwire_training.rendering.scenes import PAPER, Counter, Pose, add_glare, print_slip
+from glyphwire_training.rendering.scenes import PAPER, Counter, Pose, add_glare, add_thumb, print_slip
 from support import frame_of, needs_fonts
 
 
@@ -63,6 +63,14 @@ def test_a_price_with_its_first_digit_hidden_is_refused(cover):
     if cover == "edge":
         assert (reading.text, reading.reason) == ("47.25", Reason.NO_MARGIN)
         assert reader.read_line(slip[65:135, edge:-80]).value == "47.25"
+
+
+def test_a_thumb_that_shades_the_next_digit_or_a_sheen_that_fades_it_is_seen():
+    reader, slip = Reader("price"), print_slip("8465.25", 60, margin=2.5)
+    edge = int(np.flatnonzero((slip < 128).any(axis=0))[0]) + 32
+    thumbs = [add_thumb(slip, edge - 120, 100, 60, level, cast) for level in (130, 160, 200) for cast in (15, 30, 45)]
+    sheens = [cv2.convertScaleAbs(add_glare(slip, edge - back, 100, 70), alpha=0.85) for back in range(20, 70, 5)]
+    assert {reader.read(each).value for each in thumbs + sheens} == {None}
 
 
 def test_a_number_whose_far_end_runs_into_a_thumb_is_not_sent_short():

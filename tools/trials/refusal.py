@@ -16,7 +16,7 @@ from glyphwire.presentations.scanner import Scanner
 from glyphwire.presentations.tracker import Tracker
 from glyphwire.sources.items import Frame
 from glyphwire_training.rendering.labels import PRINTED, any_label
-from glyphwire_training.rendering.scenes import Counter, Pose, add_glare, no_text
+from glyphwire_training.rendering.scenes import Counter, Pose, add_glare, add_thumb, no_text
 
 FIELD_PROFILES = [*PRINTED, "gtin", "micr", "display"]
 # Prices are the commonest job, and the one with no check digit.
@@ -65,10 +65,12 @@ def covered(seed: int, profile: str, reader: Reader) -> str:
     side, image = rng.choice([-1, 1]), label.image.copy()
     strip = place[0 if side < 0 else -1]
     edge = strip.x + side * (strip.width / 2 - min(strip.width / 2, strip.height * rng.uniform(0.4, 1.6)))
-    kind, reach = rng.choice(["thumb", "glare", "cover"]), strip.height * rng.uniform(1, 2)
-    if kind == "thumb":
-        centre, axes = (round(edge + side * 2 * reach), round(strip.y)), (round(2 * reach), round(reach))
-        cv2.ellipse(image, centre, axes, 0, 0, 360, rng.randint(70, 190), -1, cv2.LINE_AA)
+    kind, reach = rng.choice(["thumb", "raised thumb", "glare", "sheen", "cover"]), strip.height * rng.uniform(1, 2)
+    if kind.endswith("thumb"):
+        shadow = side * strip.height * rng.uniform(0.2, 1) if kind == "raised thumb" else 0
+        image = add_thumb(image, edge + side * 2 * reach, strip.y, reach, rng.randint(70, 190), -shadow)
+    elif kind == "sheen":  # glare that the camera's exposure keeps short of white
+        image = add_glare(image, edge + side * reach, strip.y, reach)
     elif kind == "cover":
         image[:, slice(0, max(0, round(edge))) if side < 0 else slice(round(edge), None)] = rng.choice(
             [rng.randint(20, 190), 250]

@@ -13,6 +13,8 @@ _UNIT, _ROWS = 16, 24
 # How far a margin's level may fall below the paper beside it (a thumb, a cover) or rise above it (glare).
 _DARKER, _LIGHTER = 0.1, 0.06
 _FADED, _WHITE = 0.55, 252
+# The stricter tests, for an end that is shaded, and for one that is lighter than the paper further in.
+_EVEN, _SHEEN, _WASHED = 0.015, 0.05, 0.7
 
 
 def has_margins(frame: Grey, line: Strip, positions: list[float], width: float) -> bool:
@@ -54,12 +56,22 @@ def _end_of_clear_margin(paper: Ints, depth: Ints, beyond: int, width: int) -> i
     # The last character's position is known only to a few columns.
     inked = np.flatnonzero(depth[last - 4 : last + 11] > 0.4 * own_depth)
     start = last - 3 + int(inked[-1]) if len(inked) else last
-    margin, beside = paper[start : start + max(1, width)], np.sort(paper[last - _UNIT : last + 2])[_UNIT // 2]
+    stop = start + max(1, width)
+    margin, beside = paper[start:stop], np.sort(paper[last - _UNIT : last + 2])[_UNIT // 2]
+    further = np.sort(paper[max(beyond - 6, last - 2 * _UNIT) : last + 1])
+    dim, bright = further[len(further) // 6], further[-1 - len(further) // 6]
     # Patterned paper is as uneven between the characters as it is past them.
     within = paper[beyond - 6 : last + 3]
-    slack = 3 + 2.5 * max(0, middle_of(np.abs(within[3:] - within[:-3])) - 2)
+    pattern = 2.5 * max(0, middle_of(np.abs(within[3:] - within[:-3])) - 2)
+    slack, end = 3 + pattern, paper[last - 6 : stop]
     is_level = -_DARKER * beside - slack <= margin.min() - beside and margin.max() - beside <= _LIGHTER * beside + slack
+    # A thumb casts a shadow much like itself on the last character. Under a shadow alone, the paper is quite even.
+    if end.min() < (1 - _DARKER) * bright - slack:
+        is_level &= end.max() - end.min() <= _EVEN * beside + slack
     # Glare that hides one character fades the next, and is whiter than the rest of the field's paper.
     is_faded = own_depth < _FADED * depth[max(0, last - 2 * _UNIT) : last].max()
+    if middle_of(margin) > (1 + _SHEEN) * dim + pattern:
+        share = depth / np.maximum(paper, 1)
+        is_faded |= share[max(last, start) - 4 : start + 1].max() < _WASHED * share[beyond - 6 : last + 1].max()
     is_burnt = margin.max() >= _WHITE > paper[beyond - 4 : last + 1].min() + 8
     return start + width if is_level and not is_faded and not is_burnt else None

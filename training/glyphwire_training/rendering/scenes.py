@@ -84,6 +84,14 @@ def add_glare(frame: Grey, x: float, y: float, radius: float) -> Grey:
     return cv2.add(frame, cv2.convertScaleAbs(falloff, alpha=600))
 
 
+def add_thumb(image: Grey, x: float, y: float, radius: float, level: int, shadow: float) -> Grey:
+    """A thumb that lies along the rows, with its shadow cast that many pixels to the right."""
+    axes, light = (round(2 * radius), round(radius)), np.full_like(image, 255)
+    cv2.ellipse(light, (round(x + shadow), round(y)), axes, 0, 0, 360, 165 if shadow else 255, -1)
+    shaded = cv2.multiply(image, cv2.GaussianBlur(light, (0, 0), radius / 12), scale=1 / 255)
+    return cv2.ellipse(shaded, (round(x), round(y)), axes, 0, 0, 360, level, -1, cv2.LINE_AA)
+
+
 def no_text(rng: Random) -> Grey:
     """A frame with no print in it: a texture, bars, noise or a gradient."""
     kind, (height, width) = rng.choice(["texture", "blobs", "bars", "noise", "gradient"]), FRAME_SHAPE
