@@ -69,6 +69,7 @@ def test_a_thumb_that_shades_the_next_digit_or_a_sheen_that_fades_it_is_seen():
     reader, slip = Reader("price"), print_slip("8465.25", 60, margin=2.5)
     edge = int(np.flatnonzero((slip < 128).any(axis=0))[0]) + 32
     thumbs = [add_thumb(slip, edge - 120, 100, 60, level, cast) for level in (130, 160, 200) for cast in (15, 30, 45)]
+    thumbs += [add_thumb(slip, edge - 2 * radius, 98, radius, 150, 0) for radius in (28, 32, 36)]
     sheens = [cv2.convertScaleAbs(add_glare(slip, edge - back, 100, 70), alpha=0.85) for back in range(20, 70, 5)]
     assert {reader.read(each).value for each in thumbs + sheens} == {None}
 

@@ -35,6 +35,9 @@ def has_margins(frame: Grey, line: Strip, positions: list[float], width: float) 
     # Ink is measured against its own row, since the edge of a shadow may run along the line.
     ground = cv2.morphologyEx(view[4:-4], cv2.MORPH_CLOSE, np.ones((1, 2 * _UNIT + 1), np.uint8))
     depth = (np.minimum(ground, paper) - view[4:-4]).max(axis=0)
+    # A fingertip may be slimmer than the view, with paper above it and below.
+    core = ground[6:10].max(axis=0)
+    paper = np.where(core < (1 - 2 * _DARKER) * np.minimum(view[:2].max(axis=0), view[-2:].max(axis=0)), core, paper)
     for side in (-1, 1):
         end = _end_of_clear_margin(paper[::side], depth[::side], beyond, round(width * _UNIT))
         # Ink just past the end of the line is print that the line finder lost, to a thumb or a pen stroke.
