@@ -7,6 +7,7 @@ from PIL import ImageFont
 
 from glyphwire import Reader, Reason
 from glyphwire.barcodes import with_barcodes
+from glyphwire.fields.profile import built_in_names
 from glyphwire_training.rendering import labels
 from glyphwire_training.rendering.conditions import plain
 from glyphwire_training.rendering.scenes import PAPER, Counter, Pose, add_glare, add_thumb, print_slip
@@ -42,6 +43,13 @@ def test_a_passport_is_read_by_its_zone_alone(degrees):
 def test_two_passports_in_view_are_refused():
     zones = [cv2.resize(labels.any_label(Random(seed), "mrz").image, (1200, 220)) for seed in (2, 3)]
     assert Reader("mrz").read(np.vstack(zones)).reason is Reason.SEVERAL_VALUES
+
+
+@pytest.mark.parametrize("name", built_in_names())
+def test_bare_paper_of_any_shape_has_no_text(name):
+    reader = Reader(name)
+    for shape in (720, 1280), (1, 1), (3, 900), (900, 3):
+        assert reader.read(np.full(shape, PAPER, np.uint8)).reason is Reason.NO_TEXT
 
 
 def test_raised_cents_are_a_price_and_the_unit_price_is_not():

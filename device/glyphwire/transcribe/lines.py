@@ -30,7 +30,7 @@ def read_lines(frame: Grey, job: Job, zone_first: bool = False) -> Rows:
     # Lines are still read from the frame itself, so small print in a large photo loses nothing.
     small, shrink = shrunk(frame, max(frame.shape) // 2 + 1) if frame.size > _LARGE_FRAME else (frame, 1)
     dark, light = (_Ink(frame, small, shrink, job, page, is_light) for is_light in (False, True))
-    if zone_first and dark.read_zone():
+    if zone_first and dark.outlines and dark.read_zone():
         return page.rows()
     dark.read(beside=[])
     hints = sum([max(1, len(each.legibility.sure)) for each in dark.seen if each.hints_at_light_print])
