@@ -10,6 +10,7 @@ from glyphwire.barcodes import with_barcodes
 from glyphwire.fields.profile import built_in_names
 from glyphwire_training.rendering import labels
 from glyphwire_training.rendering.conditions import plain
+from glyphwire_training.rendering.fonts import built_in_face
 from glyphwire_training.rendering.scenes import PAPER, Counter, Pose, add_glare, add_thumb, print_slip
 from support import frame_of, needs_fonts
 
@@ -80,6 +81,17 @@ def test_a_thumb_that_shades_the_next_digit_or_a_sheen_that_fades_it_is_seen():
     thumbs += [add_thumb(slip, edge - 2 * radius, 98, radius, 150, 0) for radius in (28, 32, 36)]
     sheens = [cv2.convertScaleAbs(add_glare(slip, edge - back, 100, 70), alpha=0.85) for back in range(20, 70, 5)]
     assert {reader.read(each).value for each in thumbs + sheens} == {None}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_display_that_a_sheen_cuts_short_is_refused(seed):
+    reader, label = Reader("display"), labels.any_label(Random(seed), "display", built_in_face())
+    [place] = reader.read(label.image).place
+    left = place.x - place.width / 2
+    sheens = (
+        add_glare(label.image, left + step * place.height / 4, place.y, 1.5 * place.height) for step in range(-4, 2)
+    )
+    assert {reader.read(cv2.convertScaleAbs(each, alpha=0.85)).value for each in sheens} <= {None, label.value}
 
 
 def test_a_number_whose_far_end_runs_into_a_thumb_is_not_sent_short():

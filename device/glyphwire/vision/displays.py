@@ -120,16 +120,31 @@ def is_whole_display(frame: Grey, strip: Strip, positions: list[float], width: f
                 continue
         # Otherwise the window must really end here: what lies past it is the housing that lies above or below it.
         past = patch(end + side * 0.35 * height, 0, 0.3, 0.6)
-        if (
-            middle_of(past) > _WHITE + 5 > middle_of(patch(-end - side * 0.35 * height, 0, 0.3, 0.6)) + 4
-        ):  # glare at this end alone
+        housing, opposite = middle_of(past), middle_of(patch(-end - side * 0.35 * height, 0, 0.3, 0.6))
+        if housing > _WHITE + 5 > opposite + 4:  # glare at this end alone
+            return False
+        if housing > max(1.05 * opposite, 1.3 * glass) and _fades_out(frame, strip, side, glass):
             return False
         low, high = np.sort(past, axis=None)[[5, -6]].tolist()
-        if high - low > 0.5 * abs(middle_of(past) - glass) or not any(
+        if high - low > 0.5 * abs(housing - glass) or not any(
             _is_one_surface(frame, strip, side, down) for down in (-1, 1)
         ):
             return False
     return True
+
+
+def _fades_out(frame: Grey, window: Strip, side: int, glass: float) -> bool:
+    """Whether an end is a slow ramp where the top is a step, as when a sheen washes the rest of a window away."""
+    height = window.height
+
+    def ramps(along: float, down: float, inwards: float) -> np.ndarray:
+        edge = Strip(*window.point(along, down), 1.2 * height, 0.8 * height, window.angle + inwards)
+        above_glass = sample(frame, edge, 64, 8) - np.float32(glass)
+        high, low = ((above_glass < share * above_glass[:, :1]).argmax(axis=1) for share in (0.85, 0.4))
+        return np.sort(low - high)
+
+    end, top = ramps(side * window.width / 2, 0, math.pi * (side > 0)), ramps(0, -height / 2, math.pi / 2)
+    return bool(end[-3] > middle_of(top) + 3)  # a digit cuts the ramp short in some rows
 
 
 def _is_one_surface(frame: Grey, window: Strip, side: int, down: int) -> bool:
