@@ -4,7 +4,9 @@ import string
 from random import Random
 
 import cv2
+import numpy as np
 
+from glyphwire.arrays import Grey, Mask
 from glyphwire.models.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import bleed, guilloche, loose_crop, on_paper, photograph
@@ -66,7 +68,30 @@ def render_mrz_line(rng: Random) -> Sample:
     ink = loose_crop(rng, printed.ink, printed.box, (-0.04, rng.choice([0.12, 0.25, 0.4])), distort=0.6)
     if 0.04 < roll < 0.065:
         ink, text = cv2.rotate(ink, cv2.ROTATE_180), UNKNOWN * len(text)
-    if rng.random() < 0.25:
-        return Sample(bleed(rng, ink), text)
+    if rng.random() < 0.35:
+        return Sample(_scanned(rng, ink), text)
+    before, after = (round(len(ink) * rng.uniform(0.2, 2.5)) if rng.random() < 0.1 else 0 for _ in range(2))
+    ink = np.pad(ink, ((0, 0), (before, after)))
     crop = on_paper(rng, guilloche(rng, ink), copied=0) if rng.random() < 0.3 else on_paper(rng, ink, copied=0.05)
-    return Sample(photograph(rng, crop, 10), text)
+    for margin in filter(np.size, (crop[:, :before], crop[:, ::-1][:, :after])):
+        _show_page_edge(rng, margin)
+    return Sample(photograph(rng, crop, 9), text)
+
+
+def _scanned(rng: Random, ink: Mask) -> Grey:
+    """Forced to black and white, often from a small picture that was enlarged, and often drawn narrow."""
+    size = max(4, round(ink.shape[1] * rng.choice([1, rng.uniform(0.6, 1)]))), len(ink)
+    if rng.random() < 0.5:
+        share = rng.uniform(10, 18) / len(ink)
+        small = cv2.resize(
+            guilloche(rng, ink, rng.uniform(0.5, 1.2)), None, fx=share, fy=share, interpolation=cv2.INTER_AREA
+        )
+        return bleed(rng, cv2.resize(small, size, interpolation=cv2.INTER_CUBIC), most_blur=1)
+    return cv2.resize(bleed(rng, ink), size, interpolation=cv2.INTER_AREA)
+
+
+def _show_page_edge(rng: Random, margin: Grey) -> None:
+    """A zone runs nearly to the page's edge and its round corner, so a strip often takes in what lies beyond."""
+    rows, columns = np.ogrid[: len(margin), : margin.shape[1]]
+    corner = rng.choice([0, rng.uniform(0, 0.05)]) * (rows - rng.uniform(0, len(margin))) ** 2
+    margin[columns + corner < rng.uniform(0.2, 0.9) * margin.shape[1]] = rng.choice([255, rng.randint(0, 255)])
