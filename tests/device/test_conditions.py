@@ -11,6 +11,7 @@ from glyphwire_training.rendering import labels
 from glyphwire_training.rendering.conditions import CONDITIONS, dotted_slip, plain
 from glyphwire_training.rendering.fonts import built_in_face
 from glyphwire_training.rendering.scenes import PAPER, print_slip, worst_frames
+from support import needs_fonts
 
 PRICES = ["12.49", "7.35", "148.20", "3.67", "25.04", "59.73"]
 TURNS = [0, 90, 180, 270, 37, 214]
@@ -88,6 +89,13 @@ def test_a_profile_can_say_that_print_is_upright(tmp_path):
 def test_a_light_price_beside_a_dark_one_is_not_overlooked(prices):
     page = np.vstack([print_slip("Tea\t4.99"), cv2.bitwise_not(print_slip("Tea\t3.49"))])
     assert prices.read(plain(Random(0), page)).reason is Reason.SEVERAL_VALUES
+
+
+@needs_fonts
+@pytest.mark.parametrize("seed", [80000, 80116, 80141, 80160])
+def test_light_print_is_not_framed_by_the_gaps_in_its_letters(seed, prices):
+    label = labels.any_label(rng := Random(seed), "price")
+    assert prices.read(CONDITIONS["light on dark"](rng, label.image)).value == label.value
 
 
 def test_a_light_line_with_a_wide_gap_keeps_its_end():

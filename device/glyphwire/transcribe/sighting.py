@@ -96,7 +96,12 @@ class Sighting:
     @cached_property
     def is_misfound(self) -> bool:
         """Whether what was taken for its ink is really the ground between its letters."""
-        return is_light_on_dark(self.crop, self.levels) != self.found.is_light
+        is_light, middle = is_light_on_dark(self.crop, self.levels), sum(self.levels) / 2
+        if not (is_light or self.found.is_light) and cv2.mean(self.crop)[0] < middle:
+            # The gaps in light letters are lower than the letters, so the crop may show no ground above or below.
+            taller = straighten(self._frame, replace(self.strip, height=1.5 * self.strip.height), 24)
+            is_light = max(cv2.mean(taller[row])[0] for row in (0, -1)) < (middle + self.levels[0]) / 2
+        return is_light != self.found.is_light
 
     @property
     def is_on_clean_paper(self) -> bool:

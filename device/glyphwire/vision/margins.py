@@ -69,7 +69,7 @@ def _end_of_clear_margin(paper: Ints, depth: Ints, beyond: int, width: int) -> i
     slack, end = 3 + pattern, paper[last - 6 : stop]
     is_level = -_DARKER * beside - slack <= margin.min() - beside and margin.max() - beside <= _LIGHTER * beside + slack
     # A thumb casts a shadow much like itself on the last character. Under a shadow alone, the paper is quite even.
-    if end.min() < (1 - _DARKER) * bright - slack:
+    if middle_of(end) < (1 - _DARKER) * bright - slack:
         is_level &= end.max() - end.min() <= _EVEN * beside + slack
     # Glare that hides one character fades the next, and is whiter than the rest of the field's paper.
     is_faded = own_depth < _FADED * depth[max(0, last - 2 * _UNIT) : last].max()
