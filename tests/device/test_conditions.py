@@ -98,6 +98,13 @@ def test_light_print_is_not_framed_by_the_gaps_in_its_letters(seed, prices):
     assert prices.read(CONDITIONS["light on dark"](rng, label.image)).value == label.value
 
 
+@needs_fonts
+def test_two_bare_strokes_on_patterned_paper_are_not_sent_as_one(prices):
+    label = labels.any_label(rng := Random(90065), "price")
+    assert label.value == "11.07"
+    assert prices.read(CONDITIONS["security paper"](rng, label.image)).value in (None, "11.07")
+
+
 def test_a_light_line_with_a_wide_gap_keeps_its_end():
     label = labels.cheque_line(Random(3))
     assert Reader("micr").read(CONDITIONS["light on dark"](Random(0), label.image)).value == label.value

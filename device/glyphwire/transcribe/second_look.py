@@ -14,7 +14,7 @@ from glyphwire.vision.strips import straighten
 
 # How much wider each view is drawn, and how much of the strip's height it shows. Narrow letters need more steps.
 _VIEWS = (1.33, 1), (1.1, 0.8), (1.2, 1.2)
-_CONTRADICTS, _CONTESTED = 0.6, 0.6
+_CONTRADICTS, _CONTESTED, _HALF_SEEN = 0.6, 0.6, 0.2
 _SURE_ENOUGH = 0.97
 
 
@@ -41,10 +41,15 @@ def _sureness(characters: list[Character]) -> float:
     return sum(map(math.log, doubts or [0.05]))
 
 
+def _is_half_a_digit(character: Character) -> bool:
+    return not character.text and any(text.isdigit() and share > _HALF_SEEN for text, share in character.rivals)
+
+
 def _contested(best: list[Character], other: list[Character], least: float) -> list[Character]:
     """With doubt wherever `other` shows something else, at least this surely."""
     these, those = ([place for place, each in enumerate(side) if each.text.strip()] for side in (best, other))
-    marked, extra = list(best), []
+    # Two narrow digits can pass for one in every view, with the second only half seen in some.
+    marked, extra = list(best), list(filter(_is_half_a_digit, other)) if len(those) >= len(these) else []
     for edit in Levenshtein.editops([best[each].text for each in these], [other[each].text for each in those]):
         rival = Character("", 1, 0) if edit.tag == "delete" else other[those[edit.dest_pos]]
         if rival.confidence < least:
