@@ -29,15 +29,16 @@ def weigh(spelling: Spelling, slots: Slots, field: Field) -> Candidate | None:
     """None if the spelling is only part of a longer word or number, or is mostly made of twins."""
     text = "".join(spelling.values())
     ends = (next(iter(spelling)), -1), (next(reversed(spelling)), 1)
-    before, after = (_context(slots, *end) for end in ends)
-    left, right = _joined(before), _joined(after)
-    if not field.stands_alone(left, text, right):
+    before, after = (_context(slots, *end, most=2) for end in ends)
+    if not field.stands_alone(_joined(before), text, _joined(after)):
         return None
     seen = {place: slots.characters[place] for place in spelling if slots.lines[place]}
     swapped = sum(each.text.isdigit() != spelling[place].isdigit() for place, each in seen.items())
     if 2 * swapped > len(text):
         return None
-    parsed, excluded = field.parse(text), field.is_excluded(left, right)
+    before, after = (_context(slots, *end) for end in ends)
+    parsed = field.parse(text)
+    excluded = field.is_excluded(_joined(before), _joined(after))
     if parsed is None or excluded:
         return Candidate(spelling, parsed, excluded, 0, Reason.CHECK_FAILED)
     doubts = [
@@ -106,9 +107,9 @@ def _extends(field: Field, text: str, rival: str, place: int, side: Spelling, is
     return bool(other and own and other.value != own.value)
 
 
-def _context(slots: Slots, end: int, direction: int) -> Spelling:
-    """The rest of the row on one side, nearest slot first."""
-    context, place, most = {}, end + direction, _CONTEXT_LENGTH
+def _context(slots: Slots, end: int, direction: int, most: int = _CONTEXT_LENGTH) -> Spelling:
+    """The rest of the row on one side, up to `most` characters, nearest slot first."""
+    context, place = {}, end + direction
     while most and 0 <= place < len(slots.characters) and (text := slots.characters[place].text) != "\n":
         context[place], place, most = text, place + direction, most - bool(text)
     return context
