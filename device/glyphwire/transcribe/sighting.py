@@ -26,19 +26,21 @@ class Sighting:
     def __init__(self, frame: Grey, found: FoundLine, model: Model) -> None:
         self._frame, self.found, self.strip, self._model = frame, found, found.strip, model
         self.is_reversible = False
-        # In heights, as it is drawn. Narrow letters are drawn wider, since a line model needs a step for each
-        # and a step between two alike.
-        self.length = length = found.strip.width / found.strip.height
-        if model.info.input == "line" and length < _LEAST_PITCH * found.band.blobs:
-            self.length = min(_MOST_WIDER * length, _LEAST_PITCH * found.band.blobs)
+        # Narrow letters are drawn wider, since a line model needs a step for each and a step between two alike.
+        pitch = self.strip.width / self.strip.height / found.band.blobs
+        self._wider = min(_MOST_WIDER, max(1, _LEAST_PITCH / pitch)) if model.info.input == "line" else 1
+
+    @property
+    def length(self) -> float:
+        """In heights, as it is drawn."""
+        return self._wider * self.strip.width / self.strip.height
 
     def turned_over(self) -> "Sighting":
         return Sighting(self._frame, replace(self.found, strip=self.strip.turned_over()), self._model)
 
     @cached_property
     def crop(self) -> Grey:
-        wider = self.length * self.strip.height / self.strip.width
-        return straighten(self._frame, self.strip, self._model.height, wider, few_widths=True)
+        return straighten(self._frame, self.strip, self._model.height, self._wider, few_widths=True)
 
     @staticmethod
     def read_together(sightings: list["Sighting"], model: Model) -> None:
@@ -89,8 +91,9 @@ class Sighting:
     @property
     def inner_contrast(self) -> float:
         """Without the margins, where the edge of a sheet may show."""
-        above, beside = len(self.crop) // 7, min(len(self.crop) // 5, self.crop.shape[1] // 3)
-        darkest, lightest, _, _ = cv2.minMaxLoc(self.crop[above:-above, beside:-beside])
+        rows, columns = self.crop.shape
+        above, beside = rows // 7, min(rows // 5, columns // 3)
+        darkest, lightest, _, _ = cv2.minMaxLoc(self.crop[above : rows - above, beside : columns - beside])
         return lightest - darkest
 
     @cached_property

@@ -26,16 +26,13 @@ class _LongRows(Attempt):
     def find_words(self) -> tuple[list[Band], Floats]:
         """The longest words and all that is level with them, since a row can break at a narrow letter."""
         words, marks = super().find_words()
-        longest = sorted(
-            [each for each in words if each.blobs >= _HALF_A_ROW], key=lambda each: each.left - each.right
-        )[:_MOST_ROWS]
-        level = {
-            id(word): word
-            for row in longest
-            for word in words
-            if abs(row.middle_at(word.anchor) - word.middle_at(word.anchor)) < row.height / 2
-        }
-        return list(level.values()), marks[:0]
+        long = [each for each in words if each.blobs >= _HALF_A_ROW]
+        rows = sorted(long, key=lambda each: each.left - each.right)[:_MOST_ROWS]
+        return [word for word in words if any(_is_level(word, row) for row in rows)], marks[:0]
 
     def find_lines(self) -> list[FoundLine]:
         return [each for each in super().find_lines() if _SHORTEST_ROW <= each.band.blobs <= _LONGEST_ROW]
+
+
+def _is_level(word: Band, row: Band) -> bool:
+    return abs(row.middle_at(word.anchor) - word.middle_at(word.anchor)) < row.height / 2
