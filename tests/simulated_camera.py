@@ -3,7 +3,7 @@
 import threading
 from itertools import cycle
 
-from glyphwire.serial_line import read_ready
+from glyphwire.system.serial_line import read_ready
 
 
 class SimulatedVc0706:

@@ -13,10 +13,10 @@ import cv2
 import pytest
 from msgspec.structs import replace
 
-from glyphwire.library import shipped_path
-from glyphwire.models.bundle import load_bundle, pack_bundle
-from glyphwire.serial_line import read_ready
+from glyphwire.bundles.bundle import load_bundle, pack_bundle
+from glyphwire.bundles.library import shipped_path
 from glyphwire.service.status import ask_status
+from glyphwire.system.serial_line import read_ready
 from glyphwire.updates.signatures import generate_key, sign
 from glyphwire_tools.terminal import PseudoTerminal
 from glyphwire_training.rendering.fonts import packages

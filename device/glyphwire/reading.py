@@ -1,13 +1,29 @@
-"""What reading a frame gives back."""
+"""A frame, and what reading it gives back."""
 
 import math
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import NamedTuple
 
-from glyphwire.models.ctc import Character
-from glyphwire.vision.strips import Point, Strip
+from glyphwire.geometry import Grey, Point, Quad
 
 DOUBT_MARK = "_"
+Rivals = tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Frame:
+    pixels: Grey
+    time: float  # seconds, on the source's own clock
+    still: bool = False  # decided alone, not weighed with its neighbours
+    presentation: int | None = None  # in a recording, the one that it belongs to
+
+
+class Character(NamedTuple):
+    text: str  # empty where the model half saw something and left it out
+    confidence: float  # doubt about spacing alone does not lower it
+    position: float  # of its middle, from 0 at the line's left end to 1 at its right
+    rivals: Rivals = ()  # what else may stand here, with probabilities; "" is nothing at all
 
 
 class Reason(StrEnum):
@@ -23,19 +39,21 @@ class Reason(StrEnum):
     WAY_UP = "the print reads differently upside down, and nothing shows which way is up"
     VETOED = "the profile's veto is in view"
     BARS_DISAGREE = "the bars and the printed digits disagree"
+    TALLER_AMOUNT = "a taller amount is in view"
     SEVERAL_VALUES = "different values fit"
 
 
 @dataclass(frozen=True)
 class Line:
     characters: list[Character] = field(repr=False)
-    strip: Strip = field(repr=False)
+    quad: Quad = field(repr=False)
     text: str
+    is_column: bool = field(default=False, repr=False)  # its characters stand upright, one under another
     is_reversible: bool = field(default=False, repr=False)  # it reads as something else the other way up
 
     @classmethod
-    def of(cls, characters: list[Character], strip: Strip, is_reversible: bool = False) -> "Line":
-        return cls(characters, strip, " ".join("".join([each.text for each in characters]).split()), is_reversible)
+    def of(cls, characters: list[Character], quad: Quad, is_column: bool = False) -> "Line":
+        return cls(characters, quad, " ".join("".join([each.text for each in characters]).split()), is_column)
 
     @property
     def confidence(self) -> float:
@@ -44,15 +62,15 @@ class Line:
 
     @property
     def box(self) -> tuple[int, int, int, int]:
-        """Left, top, right and bottom in the frame. `strip.corners()` gives the turned rectangle."""
-        return bounds([self.strip])
+        """Left, top, right and bottom in the frame. `quad.corners()` gives the turned rectangle."""
+        return bounds([self.quad])
 
     def moved(self, right: float, down: float) -> "Line":
-        return replace(self, strip=self.strip.moved(right, down))
+        return replace(self, quad=self.quad.moved(right, down))
 
     def point_of(self, character: Character) -> Point:
         """Where the character's middle is in the frame."""
-        return self.strip.point((character.position - 0.5) * self.strip.width, 0)
+        return self.quad.point((character.position - 0.5) * self.quad.width, 0)
 
 
 Rows = list[list[Line]]
@@ -69,7 +87,7 @@ class Reading:
     confidence: float = 0  # of the weakest character of `guess`
     guess: str | None = field(default=None, repr=False)  # a value that lacks at most confidence; never send it
     identity: str | None = field(default=None, repr=False)  # of a field; equal for two printed forms of one thing
-    place: list[Strip] = field(default_factory=list, repr=False)  # where `guess` stands
+    place: list[Quad] = field(default_factory=list, repr=False)  # where `guess` stands
 
     @property
     def is_doubtful(self) -> bool:
@@ -89,6 +107,6 @@ def text_of(rows: Rows) -> str:
     return "\n".join(filter(None, (" ".join([line.text for line in row if line.text]) for row in rows)))
 
 
-def bounds(strips: list[Strip]) -> tuple[int, int, int, int]:
-    xs, ys = zip(*(corner for strip in strips for corner in strip.corners()), strict=True)
+def bounds(quads: list[Quad]) -> tuple[int, int, int, int]:
+    xs, ys = zip(*(corner for quad in quads for corner in quad.corners()), strict=True)
     return max(0, math.ceil(min(xs))), max(0, math.ceil(min(ys))), math.ceil(max(xs)), math.ceil(max(ys))

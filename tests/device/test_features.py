@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from glyphwire.vision import features
-from glyphwire.vision.edges import find_edge_boxes
-from glyphwire.vision.features import MOMENTS, ONE, TOPOLOGY, Patches
-from glyphwire.vision.glyphs import Glyph, centred, cut_line, whole_glyph
+from glyphwire.detect.edges import find_edge_boxes
+from glyphwire.recognize import features
+from glyphwire.recognize.features import MOMENTS, ONE, TOPOLOGY, Patches
+from glyphwire.recognize.glyphs import Glyph, centred, cut_line, whole_glyph
 from glyphwire_training.rendering.scenes import print_slip
 
 CHARACTERS = "08B4CUXHZ1e"

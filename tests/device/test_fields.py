@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from glyphwire import InputError, Line, Reader, Reason
 from glyphwire.fields.decide import decide_field
-from glyphwire.fields.given import decide_given
 from glyphwire.fields.pattern import Pattern
 from glyphwire.fields.profile import Profile, load_profile
-from glyphwire.models.ctc import Character
-from glyphwire.vision.strips import Strip
+from glyphwire.fields.scanned_text import decide_scanned
+from glyphwire.geometry import Quad
+from glyphwire.reading import Character
 
 TD3 = "P<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<<<<<<<<<\nL898902C36UTO7408122F1204159ZE184226B<<<<<10"
 TD2 = "I<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<\nD231458907UTO7408122F1204159<<<<<<<6"
@@ -28,7 +28,7 @@ def profile(source):
 
 
 def value(source, text):
-    return decide_given(text, None, profile(source)).value
+    return decide_scanned(text, None, profile(source)).value
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_built_in_profiles(name, text, expected):
 
 
 def test_a_zone_is_parsed_into_fields():
-    fields = decide_given(TD1_LONG, None, profile("mrz")).fields
+    fields = decide_scanned(TD1_LONG, None, profile("mrz")).fields
     assert (fields["format"], fields["number"], fields["given_names"], fields["sex"]) == (
         "TD1",
         "D23145890734",
@@ -219,7 +219,7 @@ def decided(source, *slots):
         else:
             (text, confidence), *rivals = slot.items()
             characters.append(Character(text, confidence, 0.5, tuple(rivals)))
-    reading = decide_field([[Line.of(characters, Strip(0, 0, 99, 9))]], profile(source).field, 0.9, None)
+    reading = decide_field([[Line.of(characters, Quad(0, 0, 99, 9))]], profile(source).field, 0.9, None)
     return reading.value or reading.reason
 
 

@@ -6,8 +6,8 @@ import pytest
 from PIL import ImageFont
 
 from glyphwire import Reader, Reason
-from glyphwire.barcodes import with_barcodes
 from glyphwire.fields.profile import built_in_names
+from glyphwire.service.barcodes import with_barcodes
 from glyphwire_training.rendering import labels
 from glyphwire_training.rendering.conditions import plain
 from glyphwire_training.rendering.fonts import built_in_face

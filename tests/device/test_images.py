@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from glyphwire import InputError, load_pages
-from glyphwire.images import decode_pages, image_files
+from glyphwire.system.images import decode_pages, image_files
 from glyphwire_training.rendering.scenes import print_slip
 
 TEXT = "TOTAL 47.25"

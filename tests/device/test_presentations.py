@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from glyphwire import Reader, Reading
-from glyphwire.presentations.ballot import Ballot
+from glyphwire.presentations.agreement import Agreement
 from glyphwire.presentations.marked_text import has_sure_change, settle
 from glyphwire.presentations.scanner import Scanner
 from glyphwire.presentations.tracker import Tracker
-from glyphwire.sources.items import Frame
+from glyphwire.reading import Frame
 from glyphwire_training.rendering.scenes import Counter, Pose, add_glare, print_slip
 
 
@@ -101,8 +101,8 @@ def test_doubtful_text_is_sent_only_on_request():
 
 @pytest.mark.parametrize(("votes", "agreed"), [("AA", "A"), ("ABABABAB", ""), ("ABA", ""), ("ABBBB", "B")])
 def test_a_sure_disagreement_vetoes(votes, agreed):
-    ballot = Ballot()
-    results = [ballot.vote(n / 30, Reading(each, each, identity=each), False) for n, each in enumerate(votes)]
+    agreement = Agreement()
+    results = [agreement.vote(n / 30, Reading(each, each, identity=each), False) for n, each in enumerate(votes)]
     assert "".join(each.value for each in results if each) == agreed
 
 

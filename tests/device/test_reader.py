@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from glyphwire import InputError, Reader, Reason
-from glyphwire.models.ctc import decode
-from glyphwire.vision.binarize import binarize
+from glyphwire.detect.binarize import binarize
+from glyphwire.recognize.ctc import decode
 from glyphwire_training.rendering.scenes import PAPER, Counter, no_text, print_slip
 from support import frame_of
 

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 import pytest
 
-from glyphwire.images import as_grey, image_files
 from glyphwire.sources.recording import Recorded
 from glyphwire.sources.replay import replay
+from glyphwire.system.images import as_grey, image_files
 from glyphwire_training.rendering.scenes import Counter, Pose, print_slip
 from support import eventually, feed_config, frame_of, glyphwire, save_frames
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glyphwire.crash_note import CrashNote
+from glyphwire.system.crash_note import CrashNote
 from glyphwire.till import keyboard
 from glyphwire.till.commands import CommandParser
 from glyphwire.till.delivery import Delivery, Fate, Message

@@ -8,8 +8,8 @@ from random import Random
 import pytest
 
 from glyphwire import InputError, Reader
-from glyphwire.library import shipped_names, shipped_path
-from glyphwire.models.bundle import MANIFEST, load_bundle, unzip_members, zip_members
+from glyphwire.bundles.bundle import MANIFEST, load_bundle, unzip_members, zip_members
+from glyphwire.bundles.library import shipped_names, shipped_path
 from glyphwire.service.config import check_config, load_config
 from glyphwire.updates.install import install, lives_in_ram, roll_back
 from glyphwire.updates.live_models import LiveModels

@@ -5,11 +5,12 @@ import cv2
 import pytest
 
 from glyphwire import InputError
-from glyphwire.library import shipped_path
-from glyphwire.scoring.folders import labelled_images
-from glyphwire.scoring.score import KNOWN_SETS, score
+from glyphwire.bundles.library import shipped_path
 from glyphwire_training.rendering.scenes import print_slip
-from support import COMMAND, frame_of, glyphwire, save_frames
+from glyphwire_training.scoring.folders import labelled_images
+from glyphwire_training.scoring.score import Rule, score
+from glyphwire_training.scoring.set_table import load_set_table
+from support import COMMAND, ROOT, frame_of, glyphwire, save_frames
 
 
 @pytest.fixture
@@ -85,7 +86,8 @@ def test_eval_counts_right_wrong_and_no_read_and_keeps_text_as_text(folder):
     ],
 )
 def test_measures(name, answer, truth, percent):
-    assert score(KNOWN_SETS[name], [answer], [truth]).percent == percent
+    entry = load_set_table(ROOT / "tests/sets.toml")[name]
+    assert score(Rule(entry.profile, entry.line, entry.measure), [answer], [truth]).percent == percent
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from glyphwire.library import shipped_path
-from glyphwire.serial_line import read_ready
+from glyphwire.bundles.library import shipped_path
 from glyphwire.service.status import running_bundles
-from glyphwire.updates.outcome import flash
+from glyphwire.system.serial_line import read_ready
+from glyphwire.updates.flashing import flash
 from glyphwire.updates.slots import Store
 from support import COMMAND, ROOT, eventually, feed_config, free_port, glyphwire, jpeg_of, needs
 

@@ -7,8 +7,8 @@ import pytest
 from PIL import ImageFont
 
 from glyphwire import Reader
-from glyphwire.library import shipped_path
-from glyphwire.models.bundle import load_bundle
+from glyphwire.bundles.bundle import load_bundle
+from glyphwire.bundles.library import shipped_path
 from glyphwire.updates.install import install
 from glyphwire.updates.signatures import sign
 from glyphwire.updates.slots import Store

@@ -8,9 +8,9 @@ import torch
 from ai_edge_litert import schema_py_generated as schema
 
 from glyphwire import InputError, Reader
-from glyphwire.library import shipped_names, shipped_path
-from glyphwire.models.bundle import load_bundle
-from glyphwire.models.runtime import LineModel
+from glyphwire.bundles.bundle import load_bundle
+from glyphwire.bundles.library import shipped_names, shipped_path
+from glyphwire.recognize.models import LineModel
 from glyphwire.updates.self_test import self_test
 from glyphwire_training.batches import Batches, make_batch
 from glyphwire_training.fit import fit, line_loss

@@ -15,6 +15,7 @@ COMMANDS = {
     "eval": "score a labelled folder and write a sheet of the failures",
     "bench": "time glyphwire, beside its peers if they are installed",
     "train": "fit a model and write a bundle",
+    "label": "have PP-OCRv6 label the print in photos, for training",
     "teach": "learn a font in seconds, from its file or from photos",
     "compare": "rebuild the table of per-character methods",
     "keygen": "make a key pair for signing bundles",

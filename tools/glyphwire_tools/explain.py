@@ -8,11 +8,10 @@ import cv2
 import numpy as np
 
 from glyphwire import Reader, Reading
-from glyphwire.arrays import Grey
 from glyphwire.fields.free_text import mark_doubts
-from glyphwire.models.line_input import line_input, natural_width
+from glyphwire.geometry import Grey, Quad
 from glyphwire.reading import Rows
-from glyphwire.vision.strips import Strip
+from glyphwire.recognize.line_input import line_input, natural_width
 
 _RED, _GREEN = (40, 40, 230), (40, 150, 40)
 _SURE, _MOST_CROPS = 0.9, 400
@@ -53,8 +52,8 @@ def _picture(stage: str, result: Any, image: Grey) -> np.ndarray:  # noqa: ANN40
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR)
 
 
-def outlined(image: Grey, strips: list[Strip], colour: tuple[int, int, int]) -> np.ndarray:
-    corners = [np.array(strip.corners()).round().astype(np.int32) for strip in strips]
+def outlined(image: Grey, quads: list[Quad], colour: tuple[int, int, int]) -> np.ndarray:
+    corners = [np.array(quad.corners()).round().astype(np.int32) for quad in quads]
     return cv2.polylines(
         cv2.cvtColor(image, cv2.COLOR_GRAY2BGR), corners, True, colour, 1 + max(image.shape) // 1500, cv2.LINE_AA
     )
@@ -64,8 +63,8 @@ def _transcribed(image: Grey, rows: Rows) -> np.ndarray:
     picture = cv2.cvtColor(cv2.convertScaleAbs(image, alpha=0.15, beta=215), cv2.COLOR_GRAY2BGR)
     for line in (line for row in rows for line in row):
         text = mark_doubts(line.characters, _SURE)
-        x, y = line.strip.point(-line.strip.width / 2, line.strip.height / 4)
-        scale = min(line.strip.height / 36, line.strip.width / (1 + cv2.getTextSize(text, 0, 1, 1)[0][0]))
+        x, y = line.quad.point(-line.quad.width / 2, line.quad.height / 4)
+        scale = min(line.quad.height / 36, line.quad.width / (1 + cv2.getTextSize(text, 0, 1, 1)[0][0]))
         cv2.putText(
             picture, text, (round(x), round(y)), 0, scale, _GREEN if line.confidence >= _SURE else _RED, 1, cv2.LINE_AA
         )

@@ -8,8 +8,8 @@ from contextlib import closing
 
 from tqdm import tqdm
 
-from glyphwire.serial_line import LineSettings, SerialLine
-from glyphwire.updates.outcome import NOT_RUNNING, REFUSED, Outcome
+from glyphwire.system.serial_line import LineSettings, SerialLine
+from glyphwire.updates.flashing import NOT_RUNNING, REFUSED, FlashResult
 from glyphwire.updates.serial_update import ANSWER, REQUEST, ModemLine
 from glyphwire_tools.cli import complain
 
@@ -47,12 +47,12 @@ def over_ssh(arguments: Namespace, words: list[str], passed_on: list[str], conte
     return status if status <= REFUSED else NOT_RUNNING
 
 
-def flash_over_serial(packed: bytes, port: str, baud: int) -> Outcome:
+def flash_over_serial(packed: bytes, port: str, baud: int) -> FlashResult:
     with closing(SerialLine(port, LineSettings(baud))) as serial_line:
         line = ModemLine(serial_line)
         line.put(b"\r" + REQUEST + b"\r")
         if line.get(1, 5) != b"C":
-            return Outcome(REFUSED, f"{port}: no kiosk answers; is this its `updates.port`, at {baud} baud?")
+            return FlashResult(REFUSED, f"{port}: no kiosk answers; is this its `updates.port`, at {baud} baud?")
         line.unget(b"C")
         with tqdm(desc="sending", total=len(packed), unit="B", unit_scale=True) as bar:
 
@@ -63,5 +63,5 @@ def flash_over_serial(packed: bytes, port: str, baud: int) -> Outcome:
         while answer := line.line(60 if was_sent else 3):
             status, _, report = answer.partition(ANSWER)[2].decode(errors="replace").partition(" ")
             if status in ("0", "1", "2"):
-                return Outcome(int(status), "".join(filter(str.isprintable, report)))
-    return Outcome(NOT_RUNNING, f"{port}: the kiosk stopped answering, so what it runs is not known")
+                return FlashResult(int(status), "".join(filter(str.isprintable, report)))
+    return FlashResult(NOT_RUNNING, f"{port}: the kiosk stopped answering, so what it runs is not known")

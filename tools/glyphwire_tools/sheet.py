@@ -8,10 +8,10 @@ from pathlib import Path
 import cv2
 
 from glyphwire import Reading
-from glyphwire.images import as_grey
-from glyphwire.scoring.measures import words
-from glyphwire.scoring.score import Rule, is_right
+from glyphwire.system.images import as_grey
 from glyphwire_tools.explain import outlined
+from glyphwire_training.scoring.measures import words
+from glyphwire_training.scoring.score import Rule, is_right
 
 _MOST_SHOWN, _LONGEST_SIDE = 300, 1000
 _STYLE = (
@@ -45,8 +45,8 @@ def failure_sheet(summary: str, rule: Rule, results: list[Result]) -> str:
 
 
 def _row(rule: Rule, result: Result) -> str:
-    strips = [] if rule.is_line else [line.strip for line in result.reading.lines]
-    picture = outlined(as_grey(result.image), strips, (40, 40, 230))
+    quads = [] if rule.is_line else [line.quad for line in result.reading.lines]
+    picture = outlined(as_grey(result.image), quads, (40, 40, 230))
     if (scale := _LONGEST_SIDE / max(picture.shape)) < 1 and min(picture.shape[:2]) * scale >= 1:
         picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     encoded = base64.b64encode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()).decode()

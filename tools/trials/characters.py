@@ -10,8 +10,8 @@ from typing import get_args
 import cv2
 
 from glyphwire import Reader
-from glyphwire.arrays import Grey
 from glyphwire.fields.profile import Profile
+from glyphwire.geometry import Grey
 from glyphwire_training.character_sets import Split, load_characters
 from glyphwire_training.real_glyphs import RealGlyphs
 from glyphwire_training.rendering import micr_lines

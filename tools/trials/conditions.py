@@ -10,7 +10,7 @@ from random import Random
 import cv2
 
 from glyphwire import Reader
-from glyphwire.arrays import Grey
+from glyphwire.geometry import Grey
 from glyphwire_training.rendering.conditions import CONDITIONS, dotted_slip, plain
 from glyphwire_training.rendering.labels import PRINTED, any_label
 

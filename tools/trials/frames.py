@@ -11,15 +11,19 @@ import cv2
 import numpy as np
 
 from glyphwire import Reader
-from glyphwire.arrays import Grey
+from glyphwire.detect.sampling import sample, straighten
 from glyphwire.fields.free_text import mark_doubts
-from glyphwire.images import as_grey
+from glyphwire.geometry import Grey, Quad
 from glyphwire.reading import DOUBT_MARK
-from glyphwire.scoring.folders import Labelled, labelled_images
-from glyphwire.scoring.measures import LINE_FORMS, word_f1
-from glyphwire.scoring.score import KNOWN_SETS
-from glyphwire.vision.strips import straighten
-from glyphwire.vision.strips import turned as turned_by
+from glyphwire.system.images import as_grey
+from glyphwire_training.scoring.folders import Labelled, labelled_images
+from glyphwire_training.scoring.measures import LINE_FORMS, word_f1
+
+
+def _turned_by(frame: Grey, angle: float) -> Grey:
+    (height, width), cos, sin = frame.shape, abs(math.cos(angle)), abs(math.sin(angle))
+    size = round(width * cos + height * sin), round(width * sin + height * cos)
+    return sample(frame, Quad(width / 2, height / 2, *size, angle), *size)
 
 
 def turned(items: list[Labelled], reader: Reader) -> None:
@@ -29,7 +33,7 @@ def turned(items: list[Labelled], reader: Reader) -> None:
         "inverted": cv2.bitwise_not,
         "90 degrees": lambda frame: cv2.rotate(frame, cv2.ROTATE_90_CLOCKWISE),
         "180 degrees": lambda frame: cv2.rotate(frame, cv2.ROTATE_180),
-        "a random angle": lambda frame: turned_by(frame, rng.uniform(0, math.tau))[0],
+        "a random angle": lambda frame: _turned_by(frame, rng.uniform(0, math.tau)),
     }
     for name, change in changes.items():
         pairs = [(reader.read(change(as_grey(each.image))).text, each.truth()) for each in items]
@@ -49,7 +53,7 @@ def unmarked(items: list[Labelled], reader: Reader, is_line: bool, sheet: Path |
             sent += DOUBT_MARK not in row
             if DOUBT_MARK not in row and not _is_made_of(plain(row), truths):
                 in_letters += not _is_made_of(bare(row), list(map(bare, truths)))
-                crops = [straighten(image, replace(each.strip, width=each.strip.width + 24), 40) for each in lines]
+                crops = [straighten(image, replace(each.quad, width=each.quad.width + 24), 40) for each in lines]
                 differing.append(
                     _captioned(np.hstack([cv2.resize(c, (c.shape[1] * 40 // len(c), 40)) for c in crops]), row)
                 )
@@ -79,6 +83,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=["turned", "unmarked"])
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--line", action="store_true", help="each image is one line, cropped")
     parser.add_argument("--model", type=Path)
     parser.add_argument("--sheet", type=Path, help="a PNG of the unmarked rows that differ, to check their labels by")
     arguments = parser.parse_args()
@@ -87,8 +92,7 @@ def main() -> None:
     if arguments.trial == "turned":
         turned(items, reader)
     else:
-        rule = KNOWN_SETS.get(arguments.folder.resolve().name)
-        unmarked(items, reader, bool(rule and rule.is_line), arguments.sheet)
+        unmarked(items, reader, arguments.line, arguments.sheet)
 
 
 if __name__ == "__main__":

@@ -29,8 +29,8 @@ def main() -> None:
         reading, left = reader.read(frame), number * (_SIZE[0] + 8)
         colour = _SENT if reading.value else _REFUSED
         tile = cv2.resize(frame[110:610, 240:1040], _SIZE, interpolation=cv2.INTER_AREA)
-        strips = reading.place or [line.strip for line in reading.lines]
-        moved = [each.moved(-240, -110).enlarged(0.5) for each in strips]
+        quads = reading.place or [line.quad for line in reading.lines]
+        moved = [each.moved(-240, -110).enlarged(0.5) for each in quads]
         picture.paste(Image.fromarray(np.asarray(outlined(tile, moved, colour))), (left, 0))
         caption = f"sends {reading.value}" if reading.value else f"sends nothing: {reading.reason}"
         ImageDraw.Draw(picture).text((left + 4, _SIZE[1] + 8), caption, colour, ImageFont.load_default(24))

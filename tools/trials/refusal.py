@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 
 from glyphwire import Reader
-from glyphwire.arrays import Grey
-from glyphwire.images import as_grey, image_files
+from glyphwire.geometry import Grey
 from glyphwire.presentations.scanner import Scanner
 from glyphwire.presentations.tracker import Tracker
-from glyphwire.sources.items import Frame
+from glyphwire.reading import Frame
+from glyphwire.system.images import as_grey, image_files
 from glyphwire_training.rendering.labels import PRINTED, any_label
 from glyphwire_training.rendering.scenes import Counter, Pose, add_glare, add_thumb, no_text
 
@@ -63,14 +63,14 @@ def covered(seed: int, profile: str, reader: Reader) -> str:
     if not place:
         return covered(seed + 1_000_000, profile, reader)
     side, image = rng.choice([-1, 1]), label.image.copy()
-    strip = place[0 if side < 0 else -1]
-    edge = strip.x + side * (strip.width / 2 - min(strip.width / 2, strip.height * rng.uniform(0.4, 1.6)))
-    kind, reach = rng.choice(["thumb", "raised thumb", "glare", "sheen", "cover"]), strip.height * rng.uniform(1, 2)
+    quad = place[0 if side < 0 else -1]
+    edge = quad.x + side * (quad.width / 2 - min(quad.width / 2, quad.height * rng.uniform(0.4, 1.6)))
+    kind, reach = rng.choice(["thumb", "raised thumb", "glare", "sheen", "cover"]), quad.height * rng.uniform(1, 2)
     if kind.endswith("thumb"):
-        shadow = side * strip.height * rng.uniform(0.2, 1) if kind == "raised thumb" else 0
-        image = add_thumb(image, edge + side * 2 * reach, strip.y, reach, rng.randint(70, 190), -shadow)
+        shadow = side * quad.height * rng.uniform(0.2, 1) if kind == "raised thumb" else 0
+        image = add_thumb(image, edge + side * 2 * reach, quad.y, reach, rng.randint(70, 190), -shadow)
     elif kind == "sheen":  # glare that the camera's exposure keeps short of white
-        image = add_glare(image, edge + side * reach, strip.y, reach)
+        image = add_glare(image, edge + side * reach, quad.y, reach)
     elif kind == "cover":
         image[:, slice(0, max(0, round(edge))) if side < 0 else slice(round(edge), None)] = rng.choice(
             [rng.randint(20, 190), 250]
@@ -78,7 +78,7 @@ def covered(seed: int, profile: str, reader: Reader) -> str:
     counter, pose = staged(rng, image)
     frames = held(rng, counter, image, pose)
     if kind == "glare":
-        x, y = pose.matrix(image) @ [edge + side * reach, strip.y, 1]
+        x, y = pose.matrix(image) @ [edge + side * reach, quad.y, 1]
         frames = (add_glare(frame, x, y, reach * pose.scale) for frame in frames)
     sent = sent_for(frames, reader)
     return f"wrong under {kind}" if set(sent) - {label.value} else "sent" if sent else "not sent"

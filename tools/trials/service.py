@@ -17,9 +17,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey
-from glyphwire.serial_line import read_ready, write_ready
+from glyphwire.geometry import Grey
 from glyphwire.service.status import Status, ask_status
+from glyphwire.system.serial_line import read_ready, write_ready
 from glyphwire_tools.terminal import PseudoTerminal
 from glyphwire_training.rendering.scenes import Counter, Pose, print_slip
 

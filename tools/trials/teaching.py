@@ -14,9 +14,9 @@ from PIL import ImageFont
 from rapidfuzz.distance import Levenshtein
 
 from glyphwire import Reader
-from glyphwire.arrays import Grey
-from glyphwire.scoring.measures import without_spaces
+from glyphwire.geometry import Grey
 from glyphwire_training.rendering.scenes import Counter, Pose, print_slip
+from glyphwire_training.scoring.measures import without_spaces
 
 
 def photo(rng: Random, font: ImageFont.FreeTypeFont, first_word: str = "") -> tuple[Grey, str]:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.utils.data import IterableDataset
 
-from glyphwire.models.line_input import line_input, natural_width
+from glyphwire.recognize.line_input import line_input, natural_width
 from glyphwire_training.line_network import INPUT_HEIGHT
 from glyphwire_training.samples import Sample
 

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from glyphwire.arrays import Grey
 from glyphwire.errors import InputError
-from glyphwire.images import as_grey, image_files
+from glyphwire.geometry import Grey
+from glyphwire.system.images import as_grey, image_files
 
 Split = Literal["train", "test"]
 

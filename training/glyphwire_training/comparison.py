@@ -10,9 +10,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Floats, Grey, Ints
 from glyphwire.errors import InputError
-from glyphwire.models.runtime import Graph
+from glyphwire.geometry import Floats, Grey, Ints
+from glyphwire.recognize.models import Graph
 from glyphwire_training.character_sets import load_characters
 from glyphwire_training.classifiers.artmap import artmap
 from glyphwire_training.classifiers.circuit import INPUT_STEPS

@@ -7,10 +7,11 @@ import torch
 from ai_edge_litert import schema_py_generated as schema
 
 from glyphwire_training.line_network import STEM_CHANNELS, LineNetwork, Unit
+from glyphwire_training.weights import with_classes
 
 
 @torch.no_grad()
-def dequantize(graph: bytes) -> LineNetwork:
+def dequantize(graph: bytes, classes: int) -> LineNetwork:
     """Each batch norm comes back as a plain scale and shift, so it must stay frozen."""
     model = schema.ModelT.InitFromPackedBuf(graph, 0)
     tensors = model.subgraphs[0].tensors
@@ -26,7 +27,8 @@ def dequantize(graph: bytes) -> LineNetwork:
     *layers, (head, head_bias) = [
         (values(tensors[weights]), values(tensors[bias])[:, 0]) for weights, bias in convolutions
     ]
-    network = LineNetwork(len(head), head.shape[1], blocks=(len(layers) - len(STEM_CHANNELS) - 1) // 3)
+    stem = [len(weights) for weights, _ in layers[: len(STEM_CHANNELS)]]
+    network = LineNetwork(classes, head.shape[1], (len(layers) - len(stem) - 1) // 3, stem)
     for unit, (weights, bias) in zip(
         (each for each in network.modules() if isinstance(each, Unit)), layers, strict=True
     ):
@@ -38,5 +40,5 @@ def dequantize(graph: bytes) -> LineNetwork:
             (unit.norm.bias, bias),
         ):
             parameter.copy_(value)
-    network.head.load_state_dict({"weight": head, "bias": head_bias})
+    network.head.load_state_dict({"weight": with_classes(head, classes), "bias": with_classes(head_bias, classes)})
     return network

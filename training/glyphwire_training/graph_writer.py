@@ -6,7 +6,7 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from glyphwire.arrays import Floats
+from glyphwire.geometry import Floats
 
 Range = tuple[float, float]
 _OPERATOR, _OPTIONS = schema.BuiltinOperator, schema.BuiltinOptions
@@ -18,6 +18,7 @@ _VERSIONS = {
     _OPERATOR.SUB: 2,
     _OPERATOR.TANH: 2,
     _OPERATOR.LOGISTIC: 2,
+    _OPERATOR.DEPTH_TO_SPACE: 2,
 }
 
 
@@ -68,6 +69,14 @@ class GraphWriter:
     def add(self, first: int, second: int, span: Range) -> int:
         result = self._activation(self._tensors[first].shape, span)
         return self._operator(_OPERATOR.ADD, _OPTIONS.AddOptions, schema.AddOptionsT(), [first, second], result)
+
+    def spread(self, source: int) -> int:
+        """Twice as high and wide, with a quarter of the channels."""
+        _, height, width, channels = self._tensors[source].shape
+        result = self._activation([1, 2 * height, 2 * width, channels // 4], (0, 1))
+        self._tensors[result].quantization = self._tensors[source].quantization
+        options = schema.DepthToSpaceOptionsT(blockSize=2)
+        return self._operator(_OPERATOR.DEPTH_TO_SPACE, _OPTIONS.DepthToSpaceOptions, options, [source], result)
 
     def squash(self, source: int, function: str) -> int:
         """`tanh` or `sigmoid`. TFLite fixes the scale of their results."""

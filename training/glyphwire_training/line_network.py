@@ -1,9 +1,12 @@
 """The convolutional CTC line model, in floating point."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 STEM_CHANNELS = (32, 64, 96)
+QUICK_STEM_CHANNELS = (16, 40, 64)
 INPUT_HEIGHT = 24
 
 
@@ -56,9 +59,9 @@ class Block(nn.Module):
 class LineNetwork(nn.Module):
     """(batch, 1, 24, width) ink in 0..1 to (batch, width / 4, classes) logits."""
 
-    def __init__(self, classes: int, channels: int, blocks: int) -> None:
+    def __init__(self, classes: int, channels: int, blocks: int, stem: Sequence[int] = STEM_CHANNELS) -> None:
         super().__init__()
-        first, second, third = STEM_CHANNELS
+        first, second, third = stem
         # Even kernels at stride 2 pad both sides alike, so torch's padding equals TFLite's SAME.
         self.stem = nn.Sequential(
             Unit(1, first, (4, 4), (2, 2), (1, 1)),  # 12 rows

@@ -1,14 +1,16 @@
 """Turns a fitted convolutional network into a full-int8 graph."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from functools import reduce
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from glyphwire.arrays import Floats, Grey
-from glyphwire.models.line_input import line_input, natural_width
+from glyphwire.geometry import Floats, Grey
+from glyphwire.recognize.line_input import line_input, natural_width
+from glyphwire_training.detector.network import DetectorNetwork, Detour
 from glyphwire_training.graph_writer import GraphWriter, Range
 from glyphwire_training.line_network import INPUT_HEIGHT, Block, LineNetwork, Unit, ink_levels
 
@@ -30,11 +32,25 @@ def float_logits(network: LineNetwork, crop: Grey) -> Tensor:
     return network(network_input(crop))[0]
 
 
-def quantize(network: "LineNetwork | GlyphNetwork", calibration: list[Tensor]) -> bytes:
+def quantize(
+    network: "LineNetwork | GlyphNetwork | DetectorNetwork",
+    calibration: list[Tensor],
+    source: tuple[tuple[int, int, int], Range] | None = None,
+    limits: Range = _LOGIT_LIMITS,
+) -> bytes:
+    """`source` is the shape and range of the input, if that is not ink in one channel."""
     spans = _activation_spans(network, calibration)
-    writer = GraphWriter((calibration[0].shape[2], 28, 1), (0, 1))
+    writer = GraphWriter(*(source or ((calibration[0].shape[2], 28, 1), (0, 1))))
 
     def write(source: int, module: nn.Module) -> int:
+        if isinstance(module, Detour):
+            # Enlarging would fix the graph's size. Four copies of each channel, spread out, come to the same.
+            *stage, last = module.units
+            filters, bias = _folded(cast(Unit, last))
+            copies = writer.convolve(
+                reduce(write, stage, source), np.tile(filters, (4, 1, 1, 1)), np.tile(bias, 4), spans[last]
+            )
+            return writer.add(source, writer.spread(copies), spans[module])
         if isinstance(module, Block):
             return writer.add(source, write(source, module.units), spans[module])
         if isinstance(module, Unit):
@@ -53,7 +69,7 @@ def quantize(network: "LineNetwork | GlyphNetwork", calibration: list[Tensor]) -
 
     features = write(write(writer.input, network.stem), network.blocks)
     weight, bias = (each.detach().numpy() for each in (network.head.weight, network.head.bias))
-    low, high = np.clip(spans[network.head], *_LOGIT_LIMITS).tolist()
+    low, high = np.clip(spans[network.head], *limits).tolist()
     return writer.finish(writer.convolve(features, weight[:, None, None, :], bias, (low, high)))
 
 
@@ -72,7 +88,7 @@ def _activation_spans(network: nn.Module, inputs: list[Tensor]) -> dict[nn.Modul
     hooks = [
         module.register_forward_hook(lambda module, _, out: seen[module].append((out.min().item(), out.max().item())))
         for module in network.modules()
-        if isinstance(module, Unit | Block | nn.Linear)
+        if isinstance(module, Unit | Block | Detour | nn.Linear)
     ]
     for each in inputs:
         network(each)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-from glyphwire.arrays import Grey
 from glyphwire.errors import InputError
+from glyphwire.geometry import Grey
 from glyphwire_training.character_sets import load_characters
 from glyphwire_training.samples import Sample
 

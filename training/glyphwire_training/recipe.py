@@ -5,9 +5,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from glyphwire.bundles.bundle import Bundle, Feature, Finder, Name
 from glyphwire.errors import InputError
-from glyphwire.models.bundle import Bundle, Feature, Finder, Name
-from glyphwire.text_files import nearest, read_toml
+from glyphwire.system.text_files import nearest, read_toml
 from glyphwire_training.rendering.renderers import RENDERERS
 
 _BUILT_IN = Path(__file__).parent / "recipes"
@@ -23,6 +23,9 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     seed: int = 0
     channels: Positive = 176
     blocks: Positive = 5
+    quick_channels: Positive | None = None  # of a second, small model that learns from the first and reads before it
+    quick_blocks: Positive = 3
+    quick_learning_rate: Annotated[float, Meta(gt=0)] = 0.004
     learning_rate: Annotated[float, Meta(gt=0)] = 0.003
     real_share: Annotated[float, Meta(ge=0, le=1)] = 0.3
     validation_lines: Positive = 8000
@@ -43,7 +46,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
 def fine_tuning_recipe(bundle: Bundle) -> Recipe:
     """Half the lines stay rendered, so that the model keeps what it knew."""
     info = bundle.manifest.models[0]
-    renderer = next((name for name, each in RENDERERS.items() if each.alphabet == info.alphabet), None)
+    renderer = next((name for name, each in RENDERERS.items() if each.alphabet.startswith(info.alphabet)), None)
     if info.input != "line" or renderer is None:
         raise InputError(
             f"bundle {bundle.manifest.name} is no line model; a taught one is extended by `teach --add-to`"
@@ -56,6 +59,7 @@ def fine_tuning_recipe(bundle: Bundle) -> Recipe:
         manifest.version + 1,
         info.finder,
         learning_rate=0.0002,
+        quick_learning_rate=0.0002,
         real_share=0.5,
         frozen_share=1,
         validation_lines=3000,

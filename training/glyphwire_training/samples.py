@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from glyphwire.arrays import Grey
+from glyphwire.geometry import Grey
 
 
 @dataclass(frozen=True)

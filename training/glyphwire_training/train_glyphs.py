@@ -7,12 +7,12 @@ from random import Random
 
 import numpy as np
 
-from glyphwire.arrays import Grey
+from glyphwire.bundles.bundle import Manifest
 from glyphwire.errors import InputError
-from glyphwire.models.alphabet import UNKNOWN
-from glyphwire.models.bundle import Manifest
-from glyphwire.text_files import nearest
-from glyphwire.vision.glyphs import Glyph, whole_glyph
+from glyphwire.geometry import Grey
+from glyphwire.recognize.alphabet import UNKNOWN
+from glyphwire.recognize.glyphs import Glyph, whole_glyph
+from glyphwire.system.text_files import nearest
 from glyphwire_training.character_sets import load_characters
 from glyphwire_training.classifiers.classifier import Classifier, Examples, calibrate_refusal
 from glyphwire_training.classifiers.methods import METHODS, Method, network

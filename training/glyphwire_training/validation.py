@@ -2,30 +2,31 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glyphwire.arrays import Floats, Grey
+from glyphwire.bundles.bundle import Thresholds
 from glyphwire.fields.decide import decide_field
-from glyphwire.fields.given import decide_given
 from glyphwire.fields.profile import Profile
-from glyphwire.models.alphabet import UNKNOWN
-from glyphwire.models.bundle import Thresholds
-from glyphwire.models.ctc import decode
-from glyphwire.models.runtime import Model
-from glyphwire.scoring.measures import LINE_FORMS
-from glyphwire.transcribe.finders import read_crop
+from glyphwire.fields.scanned_text import decide_scanned
+from glyphwire.geometry import Floats, Grey
+from glyphwire.reader import rows_of_crop
+from glyphwire.recognize.alphabet import UNKNOWN
+from glyphwire.recognize.ctc import decode
+from glyphwire.recognize.models import Model
 from glyphwire_training.samples import Sample
+from glyphwire_training.scoring.measures import LINE_FORMS
 
 # The share of accepted lines that may be wrong. Validation lines are damaged far more than a counter's are.
 _TEXT_RISK, _CAMERA_RISK, _STILL_RISK = 0.02, 0.006, 0.004
 _CANDIDATES = np.arange(0.5, 0.991, 0.01).round(2).tolist()
 _LEAST_FOR_A_FIELD = 0.8
+_QUICK_RISKS = (0.9, 0.003), (0.99, 0.001), (0.99, 0.001)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReadSample:
     sample: Sample
     text: str
     confidence: float
@@ -38,31 +39,31 @@ class Outcome:
         return read == label
 
 
-def read_all(samples: list[Sample], probabilities: Callable[[Grey], Floats], alphabet: str) -> list[Outcome]:
+def read_all(samples: list[Sample], probabilities: Callable[[Grey], Floats], alphabet: str) -> list[ReadSample]:
     decoded = ((sample, decode(probabilities(sample.crop), alphabet)) for sample in samples)
     return [
-        Outcome(sample, "".join(each.text for each in line), min((each.confidence for each in line), default=1))
+        ReadSample(sample, "".join(each.text for each in line), min((each.confidence for each in line), default=1))
         for sample, line in decoded
     ]
 
 
-def accuracy(outcomes: list[Outcome]) -> float:
+def accuracy(outcomes: list[ReadSample]) -> float:
     return round(100 * sum(each.is_right for each in outcomes) / len(outcomes), 2)
 
 
-def read_fields(samples: list[Sample], model: Model, profile: Profile) -> list[Outcome]:
+def read_fields(samples: list[Sample], model: Model, profile: Profile) -> list[ReadSample]:
     """The lines in which a profile finds a value, with that value against the one in their label."""
     assert profile.field
     outcomes = []
     for sample in samples:
-        reading = decide_field(read_crop(sample.crop, model, profile.field), profile.field, 0, None)
+        reading = decide_field(rows_of_crop(sample.crop, model, profile.field), profile.field, 0, None)
         if reading.guess:
-            truth = Sample(sample.crop, decide_given(sample.text, None, profile).value or "")
-            outcomes.append(Outcome(truth, reading.guess, reading.confidence))
+            truth = Sample(sample.crop, decide_scanned(sample.text, None, profile).value or "")
+            outcomes.append(ReadSample(truth, reading.guess, reading.confidence))
     return outcomes
 
 
-def calibrate(outcomes: list[Outcome], fields: list[Outcome]) -> Thresholds:
+def calibrate(outcomes: list[ReadSample], fields: list[ReadSample]) -> Thresholds:
     """With no `fields`, the lines that hold a digit stand for them."""
     sendable = [each for each in outcomes if each.text.strip() and UNKNOWN not in each.text]
     fields = fields or [each for each in sendable if any(map(str.isdigit, each.text))]
@@ -72,7 +73,16 @@ def calibrate(outcomes: list[Outcome], fields: list[Outcome]) -> Thresholds:
     return Thresholds(_lowest_threshold(sendable, _TEXT_RISK), camera, still)
 
 
-def _lowest_threshold(outcomes: list[Outcome], risk: float) -> float:
+def calibrate_quick(quick: list[ReadSample], careful: list[ReadSample]) -> Thresholds:
+    """How sure the quick model must be for its reading to stand: so sure that the careful one would seldom mend it."""
+    judged = [
+        a if b.is_right else replace(a, sample=replace(a.sample, text=a.text))
+        for a, b in zip(quick, careful, strict=True)
+    ]
+    return Thresholds(*(max(least, _lowest_threshold(judged, risk)) for least, risk in _QUICK_RISKS))
+
+
+def _lowest_threshold(outcomes: list[ReadSample], risk: float) -> float:
     confidence, wrong = (
         np.array([each.confidence for each in outcomes]),
         np.array([not each.is_right for each in outcomes], bool),

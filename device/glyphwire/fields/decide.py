@@ -5,17 +5,18 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
+from glyphwire.fields.dominance import LIKE_SIZE, has_taller_amount, print_height
 from glyphwire.fields.evidence import Candidate, weigh
 from glyphwire.fields.field import Field
-from glyphwire.fields.search import Slots, search, slots_of
+from glyphwire.fields.search import CharacterRun, search, slots_of
+from glyphwire.geometry import Quad
 from glyphwire.reading import Line, Reading, Reason, Rows, text_of
-from glyphwire.vision.strips import Strip
 
 # Another value this likely is taken to be in view, even though it could not be sent itself.
 _PLAUSIBLE = 0.3
 _A_TABLE = 120  # different values, even ones that the profile excludes
 # Given a line and the positions of a field's characters in it: is there that much clear paper at both ends?
-MarginTest = Callable[[Strip, list[float], float], bool]
+MarginTest = Callable[[Quad, list[float], float], bool]
 
 
 def decide_field(
@@ -32,6 +33,12 @@ def decide_field(
         return seen(reason=Reason.CHECK_FAILED if failed else Reason.NO_MATCH if text else Reason.NO_TEXT)
     if field.veto and field.veto.search(text):
         return seen(reason=Reason.VETOED)
+    if field.pick == "tallest":
+        heights = [print_height(_stretches(each, slots)[0][0]) for each, _ in valid]
+        valid = [pair for pair, height in zip(valid, heights, strict=True) if height * LIKE_SIZE > max(heights)]
+        matched = {id(line) for each in candidates for line, _ in _stretches(each, slots)}
+        if has_taller_amount(rows, max(heights), matched):
+            return seen(reason=Reason.TALLER_AMOUNT)
     if len({parsed.identity for each, parsed in valid if each.confidence > _PLAUSIBLE}) > 1:
         return seen(reason=Reason.SEVERAL_VALUES)
     # Of two printed forms of one thing, the fuller is sent.
@@ -42,7 +49,7 @@ def decide_field(
     if (
         margins
         and best.confidence > _PLAUSIBLE
-        and not all(margins(line.strip, at, field.margin) for line, at in stretches)
+        and not all(margins(line.quad, at, field.margin) for line, at in stretches)
     ):
         return seen(reason=Reason.NO_MARGIN)
     if any(line.is_reversible for line, _ in stretches):
@@ -62,7 +69,7 @@ def as_one_row(line: Line, field: Field) -> Line:
     return line
 
 
-def _candidates(slots: Slots, field: Field) -> list[Candidate] | None:
+def _candidates(slots: CharacterRun, field: Field) -> list[Candidate] | None:
     """None for a table of values, which is refused whatever the rest of it holds."""
     candidates, values = [], set()
     for spelling in search(slots, field.pattern, field.ignores_spaces):
@@ -85,7 +92,7 @@ def _outermost(candidates: list[Candidate]) -> list[Candidate]:
     return kept
 
 
-def _stretches(candidate: Candidate, slots: Slots) -> list[tuple[Line, list[float]]]:
+def _stretches(candidate: Candidate, slots: CharacterRun) -> list[tuple[Line, list[float]]]:
     """Each line that the field runs through, with the positions of its characters there."""
     printed = [place for place, text in candidate.spelling.items() if text.strip()]
     grouped = (list(places) for _, places in groupby(printed, lambda place: id(slots.lines[place])))
@@ -96,7 +103,7 @@ def _stretches(candidate: Candidate, slots: Slots) -> list[tuple[Line, list[floa
     ]
 
 
-def _cut(line: Line, positions: list[float]) -> Strip:
-    strip = line.strip
-    x, y = strip.point((positions[0] + positions[-1] - 1) * strip.width / 2, 0)
-    return Strip(x, y, (positions[-1] - positions[0]) * strip.width + strip.height, strip.height, strip.angle)
+def _cut(line: Line, positions: list[float]) -> Quad:
+    quad = line.quad
+    x, y = quad.point((positions[0] + positions[-1] - 1) * quad.width / 2, 0)
+    return Quad(x, y, (positions[-1] - positions[0]) * quad.width + quad.height, quad.height, quad.angle)

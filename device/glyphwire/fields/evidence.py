@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from glyphwire.fields.field import Field, Parsed
-from glyphwire.fields.search import TWINS, Slots, Spelling, options
+from glyphwire.fields.search import TWINS, CharacterRun, Spelling, options
 from glyphwire.reading import Reason
 
 # A rival that the field itself would have rejected counts this much: one wrong digit in ten passes a check.
@@ -25,7 +25,7 @@ class Candidate:
         return range(next(iter(self.spelling)), next(reversed(self.spelling)) + 1)
 
 
-def weigh(spelling: Spelling, slots: Slots, field: Field) -> Candidate | None:
+def weigh(spelling: Spelling, slots: CharacterRun, field: Field) -> Candidate | None:
     """None if the spelling is only part of a longer word or number, or is mostly made of twins."""
     text = "".join(spelling.values())
     ends = (next(iter(spelling)), -1), (next(reversed(spelling)), 1)
@@ -52,7 +52,9 @@ def weigh(spelling: Spelling, slots: Slots, field: Field) -> Candidate | None:
     return Candidate(spelling, parsed, False, max(0, 1 - max(worst, sum(doubt for doubt, _ in doubts) / 3)), weakness)
 
 
-def _doubt_within(place: int, spelling: Spelling, slots: Slots, field: Field, parsed: Parsed) -> tuple[float, Reason]:
+def _doubt_within(
+    place: int, spelling: Spelling, slots: CharacterRun, field: Field, parsed: Parsed
+) -> tuple[float, Reason]:
     """The probability that this slot holds something that changes the value."""
 
     def outcomes(texts: list[str]) -> set[str | None]:
@@ -82,7 +84,7 @@ def _doubt_within(place: int, spelling: Spelling, slots: Slots, field: Field, pa
     return doubt, Reason.CLOSE_RIVAL if rival > doubt / 2 else Reason.WEAK
 
 
-def _doubt_beside(before: Spelling, text: str, after: Spelling, slots: Slots, field: Field) -> float:
+def _doubt_beside(before: Spelling, text: str, after: Spelling, slots: CharacterRun, field: Field) -> float:
     """The probability that a neighbour is really a digit, a minus sign or something else that spoils the field."""
     doubt = 0.0
     for side in (before, after):
@@ -107,7 +109,7 @@ def _extends(field: Field, text: str, rival: str, place: int, side: Spelling, is
     return bool(other and own and other.value != own.value)
 
 
-def _context(slots: Slots, end: int, direction: int, most: int = _CONTEXT_LENGTH) -> Spelling:
+def _context(slots: CharacterRun, end: int, direction: int, most: int = _CONTEXT_LENGTH) -> Spelling:
     """The rest of the row on one side, up to `most` characters, nearest slot first."""
     context, place = {}, end + direction
     while most and 0 <= place < len(slots.characters) and (text := slots.characters[place].text) != "\n":

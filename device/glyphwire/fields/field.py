@@ -3,21 +3,20 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from glyphwire.errors import InputError
 from glyphwire.fields.checks import Check, checker
+from glyphwire.fields.description import Description
 from glyphwire.fields.formats import FORMATS
 from glyphwire.fields.pattern import Pattern, compile_regex
 from glyphwire.fields.template import Template
 from glyphwire.fields.zebra import DROPPED, zebra_to_pattern
-from glyphwire.models.alphabet import UNKNOWN
-from glyphwire.text_files import nearest
-
-if TYPE_CHECKING:
-    from glyphwire.fields.profile import Description
+from glyphwire.recognize.alphabet import UNKNOWN
+from glyphwire.system.text_files import nearest
 
 T = TypeVar("T")
+_USUAL_MARGIN = 0.55
 # Two characters on each side of an end decide whether it cuts a word or a number.
 _CUTS = rf"[^\W_]\|[^\W_]|{UNKNOWN}\||\|{UNKNOWN}|\d[-.,:/']\|\d|\d\|[-.,:/']\d"
 _CUTS_AT_START = rf"{_CUTS}|(?<![A-Za-z])[-.,]\|\d"
@@ -32,7 +31,7 @@ class Parsed:
 
 
 class Field:
-    def __init__(self, description: "Description") -> None:
+    def __init__(self, description: Description) -> None:
         if description.pattern is not None and description.zebra is not None:
             raise InputError("give a `pattern` or a `zebra` template, not both")
         if description.format is not None and description.format not in FORMATS:
@@ -41,7 +40,7 @@ class Field:
         self.pattern = _named("pattern", Pattern, source)
         self.row_pattern = self.pattern.any_row()
         self.ignores_spaces = description.spaces == "ignore"
-        self.margin = description.margin
+        self.pick = description.pick
         self.veto = _built("veto", compile_regex, description.veto)
         self._not_after = _built("not_after", _ending, description.not_after)
         self._not_before = _built("not_before", compile_regex, description.not_before)
@@ -55,9 +54,17 @@ class Field:
             raise InputError(f"`checks`: the pattern has no group named `{stray}`")
         self._checks = [(check.group, checker(check)) for check in checks]
         self.has_check_digit = bool(checks or (self._format and self._format.has_check_digit))
+        # Nothing can be hiding more of a field that has all of its characters and passes its check.
+        is_closed = self.has_check_digit and self.pattern.has_fixed_length()
+        self.margin = description.margin if description.margin is not None else 0 if is_closed else _USUAL_MARGIN
+        self._takes_words = self.pattern.can_lack_digits() or self.pattern.has_rows or self.ignores_spaces
         names = ["value", *groups, *(self._format.fields if self._format else [])]
         self._output = _built("output", lambda text: Template(text, names), description.output)
         self._identity = _built("identity", lambda text: Template(text, names), description.identity)
+
+    def could_use(self, text: str) -> bool:
+        """Whether a line that seems to hold this text is worth reading carefully."""
+        return self._takes_words or len(text) < 6 or any(each.isdigit() or each == UNKNOWN for each in text)
 
     def stands_alone(self, before: str, text: str, after: str) -> bool:
         """Whether both ends fall outside any longer word or number. `before` and `after` are the rest of the row."""

@@ -2,9 +2,8 @@
 
 import math
 
-from glyphwire.legibility import Legibility
-from glyphwire.models.ctc import Character
-from glyphwire.reading import DOUBT_MARK, Reading, Reason, Rows, text_of
+from glyphwire.reading import DOUBT_MARK, Character, Reading, Reason, Rows, text_of
+from glyphwire.recognize.legibility import Legibility
 
 
 def decide_text(rows: Rows, threshold: float) -> Reading:
@@ -24,7 +23,7 @@ def decide_text(rows: Rows, threshold: float) -> Reading:
     if all(line.is_reversible for line in lines):
         return Reading(text, reason=Reason.WAY_UP, rows=rows)
     confidence = min(line.confidence for line in lines)
-    return Reading(text, value, rows=rows, confidence=confidence, guess=value, place=[line.strip for line in lines])
+    return Reading(text, value, rows=rows, confidence=confidence, guess=value, place=[line.quad for line in lines])
 
 
 def mark_doubts(characters: list[Character], threshold: float) -> str:

@@ -2,12 +2,15 @@
 
 import copy
 import re
+import string
 import warnings
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 from typing import NoReturn
 
 from glyphwire.errors import InputError
-from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.recognize.alphabet import UNKNOWN
 
 MAX_CHARACTERS = 4000  # with every repeat written out
 DEAD, START = 0, 1
@@ -54,6 +57,35 @@ class Pattern:
         for character in text:
             state = self.step(state, character)
         return self.accepts(state)
+
+    def has_fixed_length(self) -> bool:
+        """Whether every match has the same number of letters and digits."""
+        return len(self._counts(string.ascii_letters + string.digits)) == 1
+
+    def can_lack_digits(self) -> bool:
+        is_digit = [
+            test and not any(map(test.fullmatch, string.ascii_letters)) and any(map(test.fullmatch, string.digits))
+            for test in self._tests
+        ]
+        reached, allowed = START, sum(1 << n for n, each in enumerate(is_digit) if not each)
+        while (further := reached | reduce(or_, [self._follows[n] for n in _bits(reached)]) & allowed) != reached:
+            reached = further
+        return self.accepts(reached)
+
+    def _counts(self, characters: str) -> set[int]:
+        """How many of these characters a match can hold. The search stops once that is seen to vary."""
+        counts, waiting = {0: 0}, [0]
+        while waiting:
+            position = waiting.pop()
+            for after in _bits(self._follows[position]):
+                test = self._tests[after]
+                count = counts[position] + bool(test and any(map(test.fullmatch, characters)))
+                if after not in counts:
+                    counts[after] = count
+                    waiting.append(after)
+                elif counts[after] != count:
+                    return {counts[after], count}
+        return {counts[position] for position in _bits(self._final) if position in counts}
 
     def any_row(self) -> "Pattern":
         """The automaton that takes any one row of this pattern."""

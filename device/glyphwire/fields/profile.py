@@ -1,44 +1,18 @@
 """Profiles: TOML files that name a bundle and say what a valid value looks like."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
-
+from glyphwire.bundles.library import Library
 from glyphwire.errors import InputError
-from glyphwire.fields.checks import Check, Kind
+from glyphwire.fields.description import Description
 from glyphwire.fields.field import Field
-from glyphwire.models.bundle import Finder, Name
-from glyphwire.text_files import nearest, parse_toml, read_text
+from glyphwire.geometry import Region
+from glyphwire.system.text_files import nearest, parse_toml, read_text
 
 BUILT_IN = Path(__file__).parent / "profiles"
-Fraction = Annotated[float, Meta(ge=0, le=1)]
-Region = tuple[Fraction, Fraction, Fraction, Fraction]
 ProfileName = str | os.PathLike[str]
-
-
-class Description(Struct, frozen=True, forbid_unknown_fields=True):
-    """The keys of a profile file. docs/profiles.md says what each does."""
-
-    name: str | None = None
-    bundle: Name = "text"
-    finder: Finder | None = None
-    region: Region | None = None
-    upright: bool = False
-    pattern: str | None = None
-    zebra: str | None = None
-    spaces: Literal["match", "ignore"] = "match"
-    checks: list[Kind | Check] = []
-    format: str | None = None
-    not_after: str | None = None
-    not_before: str | None = None
-    veto: str | None = None
-    margin: Annotated[float, Meta(ge=0, le=5)] = 0.55
-    confidence: Fraction | None = None
-    output: str | None = None
-    identity: str | None = None
-    symbology: str | None = None
 
 
 class Profile:
@@ -56,6 +30,7 @@ class Profile:
                 region=description.region,
                 upright=description.upright,
                 confidence=description.confidence,
+                settle_seconds=description.settle_seconds,
                 symbology=description.symbology,
             )
             if not is_field and (description != free_text or description == Description()):
@@ -65,6 +40,10 @@ class Profile:
             self.field = Field(description) if is_field else None
         except InputError as error:
             raise InputError(f"{origin}: {error}") from error
+
+    @property
+    def is_free_text(self) -> bool:
+        return self.field is None
 
 
 def check_region(region: Region | None) -> None:
@@ -82,3 +61,15 @@ def load_profile(name_or_path: ProfileName) -> Profile:
     if not path.suffix and not path.is_file():
         raise InputError(f"{name}: no such profile or file; {nearest(name, names)}")
     return Profile(read_text(path), path.stem, name)
+
+
+def find_profile(name: ProfileName, library: Library) -> Profile:
+    """One that a bundle carries, a built-in one, or a file, in that order."""
+    carried = library.carried_profile(os.fspath(name))
+    return Profile(carried[0], os.fspath(name), carried[1]) if carried else load_profile(name)
+
+
+def find_profiles(wanted: Sequence[ProfileName | Profile], library: Library) -> list[Profile]:
+    if not wanted:
+        raise InputError("no profile is given")
+    return [each if isinstance(each, Profile) else find_profile(each, library) for each in wanted]

@@ -6,9 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from glyphwire.fields.pattern import DEAD, START, Pattern
-from glyphwire.models.ctc import Character, Rivals
-from glyphwire.reading import Line, Rows
-from glyphwire.vision.strips import Strip, gap_between
+from glyphwire.geometry import Quad, gap_between
+from glyphwire.reading import Character, Line, Rivals, Rows
 
 # Stands between lines of a row that are further apart than any space. Patterns see it as a space.
 WIDE_GAP = "\t"
@@ -23,7 +22,7 @@ _MOST_OPEN = 200
 
 
 @dataclass(frozen=True)
-class Slots:
+class CharacterRun:
     """Every character in view in reading order, with separators between lines and rows."""
 
     characters: list[Character]
@@ -37,7 +36,7 @@ _Path = tuple[int, str, "_Path"] | None
 _Paths = dict[tuple[int, int], tuple[float, _Path]]  # score and path, by automaton state and first slot
 
 
-def slots_of(rows: Rows, exact: bool) -> Slots:
+def slots_of(rows: Rows, exact: bool) -> CharacterRun:
     characters: list[Character] = []
     lines: list[Line | None] = []
     for row in rows:
@@ -45,13 +44,13 @@ def slots_of(rows: Rows, exact: bool) -> Slots:
             assert line is not None
             characters += [*line.characters, Character(_separator(line, following), 1, 0)]
             lines += [line] * len(line.characters) + [None]
-    return Slots(characters, lines, exact)
+    return CharacterRun(characters, lines, exact)
 
 
 def _separator(line: Line, following: Line | None) -> str:
     if following is None:
         return "\n"
-    first, second = line.strip, following.strip
+    first, second = line.quad, following.quad
     return WIDE_GAP if gap_between(first, second) > _WIDE_GAP_IN_HEIGHTS * min(first.height, second.height) else " "
 
 
@@ -61,7 +60,7 @@ def options(character: Character) -> Rivals:
     return ((character.text, character.confidence - spacing), *character.rivals)
 
 
-def search(slots: Slots, pattern: Pattern, ignores_spaces: bool) -> Iterator[Spelling]:
+def search(slots: CharacterRun, pattern: Pattern, ignores_spaces: bool) -> Iterator[Spelling]:
     """Viterbi search, keeping the best spelling for each span that the automaton accepts."""
     paths: _Paths = {}
     row_breaks = _RowBreaks(pattern)
@@ -98,8 +97,8 @@ class _RowBreaks:
 
     def __init__(self, pattern: Pattern) -> None:
         self._pattern = pattern
-        self._in_this_row: list[tuple[Strip, _Paths]] = []
-        self._above: list[tuple[Strip, _Paths]] = []
+        self._in_this_row: list[tuple[Quad, _Paths]] = []
+        self._above: list[tuple[Quad, _Paths]] = []
 
     def after(self, line: Line, place: int, ends_row: bool, paths: _Paths) -> _Paths:
         """The paths that may resume at the line that follows `line`."""
@@ -107,8 +106,8 @@ class _RowBreaks:
         waiting: _Paths = {
             (state, start): (score, (place, "\n", path)) for state, start, score, path in stepped if state and path
         }
-        self._above = [(strip, each) for strip, each in self._above if gap_between(strip, line.strip) > -strip.height]
-        self._in_this_row += [(line.strip, waiting)] if waiting else []
+        self._above = [(quad, each) for quad, each in self._above if gap_between(quad, line.quad) > -quad.height]
+        self._in_this_row += [(line.quad, waiting)] if waiting else []
         if ends_row:
             self._above, self._in_this_row = (self._above + self._in_this_row)[-8:], []
         return {key: entry for _, each in self._above for key, entry in each.items()}

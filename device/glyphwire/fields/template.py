@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from string import Formatter
 
 from glyphwire.errors import InputError
-from glyphwire.text_files import nearest
+from glyphwire.system.text_files import nearest
 
 _FILTERS: dict[str, Callable[[str], str]] = {
     "digits": lambda text: re.sub("[^0-9]", "", text),

@@ -5,9 +5,8 @@ from enum import Enum, auto
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey
+from glyphwire.geometry import Grey, Quad
 from glyphwire.reading import bounds
-from glyphwire.vision.strips import Strip
 
 # Frame pixels to one pixel of the thumbnails that this module is given.
 THUMBNAIL_SCALE = 4
@@ -25,8 +24,8 @@ class Presence(Enum):
 
 
 class Appearance:
-    def __init__(self, thumbnail: Grey, place: list[Strip]) -> None:
-        height = float(np.median([strip.height for strip in place])) / THUMBNAIL_SCALE
+    def __init__(self, thumbnail: Grey, place: list[Quad]) -> None:
+        height = float(np.median([quad.height for quad in place])) / THUMBNAIL_SCALE
         self._scale = min(1, _LINE_HEIGHT / height)
         view = self._view(thumbnail)
         left, top, right, bottom = (round(side * self._scale / THUMBNAIL_SCALE) for side in bounds(place))

@@ -2,7 +2,7 @@
 
 import cv2
 
-from glyphwire.arrays import Grey
+from glyphwire.geometry import Grey
 
 # Grey levels, after averaging 4x4 pixels. The point of print 10 pixels high moves that mean by 20 or more.
 _LEAST_CHANGE, _SURE_CHANGE = 9, 20

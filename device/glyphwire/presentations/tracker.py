@@ -3,9 +3,9 @@
 from collections import deque
 from dataclasses import dataclass
 
-from glyphwire.arrays import Grey
+from glyphwire.geometry import Grey
+from glyphwire.presentations.agreement import SAME_TEXT, Agreement
 from glyphwire.presentations.appearance import Appearance, Presence
-from glyphwire.presentations.ballot import SAME_TEXT, Ballot
 from glyphwire.presentations.marked_text import has_sure_change, likeness
 from glyphwire.reading import Reading
 
@@ -27,7 +27,7 @@ class _Item:
 class Tracker:
     def __init__(self, gone_seconds: float = 0.5, send_doubtful: bool = False) -> None:
         self.gone_seconds, self.send_doubtful = gone_seconds, send_doubtful
-        self._ballot = Ballot()
+        self._agreement = Agreement()
         self._item: _Item | None = None
         self._time: float | None = None
         # The frames since a restart, each with how long it lasted, until the first value is agreed.
@@ -40,17 +40,17 @@ class Tracker:
     @property
     def is_deciding(self) -> bool:
         """Whether another reading of an unchanged scene could lead to a message."""
-        return self._ballot.is_open or self._item is None
+        return self._agreement.is_open or self._item is None
 
     def forget(self) -> None:
         """Whatever is in view counts as new, as after a trigger."""
         self._item, self._early = None, None
-        self._ballot.clear()
+        self._agreement.clear()
 
     def distrust_view(self) -> None:
         """After a restart or a lost camera, what is already in view may have been sent."""
         self._early = deque(maxlen=_EARLY_FRAMES)
-        self._ballot.clear()
+        self._agreement.clear()
 
     def unchanged(self, time: float) -> None:
         """A frame that shows what the last one did. It lets time pass and is no vote."""
@@ -68,9 +68,9 @@ class Tracker:
         if reading.value is None or not voting:
             return None
         if self._item and not _differs(self._item, reading):
-            self._ballot.clear()
+            self._agreement.clear()
             return None
-        agreed = self._alone(reading) if still else self._ballot.vote(time, reading, self.send_doubtful)
+        agreed = self._alone(reading) if still else self._agreement.vote(time, reading, self.send_doubtful)
         if agreed is None or (self._item and not _differs(self._item, agreed)):
             return None
         is_new = self._early is None or self._came_later(self._early, thumbnail, agreed)

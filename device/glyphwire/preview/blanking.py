@@ -3,9 +3,8 @@
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, middle_of
-from glyphwire.fields.profile import Region
-from glyphwire.view import crop_region
+from glyphwire.detect.sampling import crop_region
+from glyphwire.geometry import Grey, Region, middle_of
 
 _SMOOTHING = 61
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from glyphwire.fields.profile import Region
-from glyphwire.models.bundle import Name
+from glyphwire.bundles.bundle import Name
+from glyphwire.geometry import Region
 
 _WHOLE = (0.0, 0.0, 1.0, 1.0)
 

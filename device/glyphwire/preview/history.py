@@ -5,7 +5,8 @@ from collections import deque
 from dataclasses import dataclass, replace
 from itertools import count
 
-from glyphwire.arrays import Grey
+from glyphwire.geometry import Grey
+from glyphwire.reading import Reading
 
 _MOST_ENTRIES, _MOST_PIXELS = 12, 24_000_000
 _SECONDS_OF_ONE_REFUSAL = 1.5
@@ -31,7 +32,11 @@ class History:
         self.sent: deque[tuple[float, bytes, str]] = deque(maxlen=_MOST_ENTRIES)
         self._numbers = count(1)
 
-    def note_read(self, text: str, outcome: str, is_accepted: bool, frame: Grey | None) -> None:
+    def note_read(self, reading: Reading, is_accepted: bool, frame: Grey | None, item: int | None) -> None:
+        text, outcome = (
+            reading.value or reading.text,
+            f"read as {reading.profile}" if is_accepted else str(reading.reason),
+        )
         entry, earlier = Entry(next(self._numbers), time.time(), text, outcome, is_accepted, frame), self.reads
         # Frame after frame of one item is refused for the same cause.
         if (

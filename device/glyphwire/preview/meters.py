@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, middle_of
+from glyphwire.geometry import MARGIN_ABOVE, Grey, middle_of
 from glyphwire.reading import Line, bounds
-from glyphwire.vision.lines import MARGIN_ABOVE
 
 _LEAST_CONTRAST, _DARK, _WHITE = 20, 45, 252
 _LOW, _GOOD, _HIGH = 14, 24, 300  # pixels
@@ -28,7 +27,7 @@ class Meter:
 
 def measure(frame: Grey, lines: list[Line]) -> list[Meter]:
     """Where print was found, only its surroundings count."""
-    lines = [line for line in lines if len(line.text) > 1 and line.strip.width > line.strip.height] or lines
+    lines = [line for line in lines if len(line.text) > 1 and line.quad.width > line.quad.height] or lines
     if not lines:
         focus = _focus(frame, _GOOD)
         focus = (
@@ -37,8 +36,8 @@ def measure(frame: Grey, lines: list[Line]) -> list[Meter]:
             else replace(focus, advice="Nothing in view is sharp. If print is there, it is blurred.")
         )
         return [focus, _glare(frame), Meter("Character height", "no print", 0, False, _NO_PRINT)]
-    height = middle_of(np.array([line.strip.height for line in lines])) / (1 + 2 * MARGIN_ABOVE)
-    left, top, right, bottom = bounds([line.strip for line in lines])
+    height = middle_of(np.array([line.quad.height for line in lines])) / (1 + 2 * MARGIN_ABOVE)
+    left, top, right, bottom = bounds([line.quad for line in lines])
     reach = round(2 * height)
     around = frame[max(0, top - reach) : bottom + reach, max(0, left - reach) : right + reach]
     left, top, right, bottom = max(lines, key=lambda line: len(line.text)).box

@@ -12,7 +12,8 @@ import msgspec
 
 from glyphwire.errors import InputError
 from glyphwire.preview.history import History
-from glyphwire.preview.workbench import Look, Save, Setup, Workbench
+from glyphwire.preview.workbench import Look, Save, Workbench
+from glyphwire.service.observers import Setup
 
 _FILES = {
     "/": ("page.html", "text/html"),
@@ -31,8 +32,9 @@ _HEADERS = {
 
 
 class PreviewServer(ThreadingHTTPServer):
-    def __init__(self, port: int, history: History, setup: Callable[[], Setup]) -> None:
-        self.workbench, self.setup = Workbench(history), setup
+    def __init__(self, port: int, setup: Callable[[], Setup]) -> None:
+        self.history = History()
+        self.workbench, self.setup = Workbench(self.history), setup
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except OSError as error:

@@ -4,43 +4,30 @@ import base64
 import threading
 import time
 from collections import deque
-from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
 from typing import Annotated
 
 import cv2
 from msgspec import Meta, Struct
 
-from glyphwire.arrays import Grey
+from glyphwire.bundles.library import Library
+from glyphwire.detect.binarize import binarize
+from glyphwire.detect.ink import is_light_on_dark
+from glyphwire.detect.sampling import crop_region, shrunk, straighten
 from glyphwire.errors import InputError
-from glyphwire.fields.profile import Profile, Region, check_region
-from glyphwire.library import Library
+from glyphwire.fields.profile import Profile, check_region
+from glyphwire.geometry import Grey, Quad, Region
 from glyphwire.preview.blanking import blank_outside
 from glyphwire.preview.draft import Draft
 from glyphwire.preview.history import History
+from glyphwire.preview.labels import add_labelled
 from glyphwire.preview.meters import measure
 from glyphwire.reader import Reader
 from glyphwire.reading import Line, Reading
-from glyphwire.scoring.folders import add_labelled
+from glyphwire.service.observers import Setup
 from glyphwire.till.framing import spelled_out
-from glyphwire.view import crop_region
-from glyphwire.vision.binarize import binarize
-from glyphwire.vision.ink import is_light_on_dark
-from glyphwire.vision.strips import Strip, shrunk, straighten
 
 _SHOWN_SIDE, _FRAMES_TO_SAVE_FROM, _MOST_LINES = 1400, 6, 400
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What the daemon runs with at present."""
-
-    profiles: list[Profile]
-    library: Library
-    camera_region: Region | None
-    save_folder: Path
-    problems: list[str]
 
 
 class Look(Struct, frozen=True, forbid_unknown_fields=True):
@@ -125,8 +112,8 @@ class Workbench:
             "size": frame.shape[::-1],
             "image": _data_url(frame, "jpeg"),
             "binarized": _data_url(_ink(frame, lines), "png"),
-            "lines": [_corners(line.strip) for line in lines[:_MOST_LINES]],
-            "field": [_corners(strip.moved(*origin)) for strip in tried.place] if tried.identity else [],
+            "lines": [_corners(line.quad) for line in lines[:_MOST_LINES]],
+            "field": [_corners(quad.moved(*origin)) for quad in tried.place] if tried.identity else [],
             "meters": measure(within, [line.moved(-left, -top) for line in lines]),
             "text": seen.text or tried.text,
             "value": tried.value,
@@ -145,14 +132,12 @@ class Workbench:
 
 def _ink(frame: Grey, lines: list[Line]) -> Grey:
     """Black on white, whichever the print is."""
-    is_light = bool(lines) and is_light_on_dark(
-        straighten(frame, max(lines, key=lambda line: len(line.text)).strip, 24)
-    )
+    is_light = bool(lines) and is_light_on_dark(straighten(frame, max(lines, key=lambda line: len(line.text)).quad, 24))
     return cv2.bitwise_not(binarize(cv2.bitwise_not(frame) if is_light else frame))
 
 
-def _corners(strip: Strip) -> list[tuple[int, int]]:
-    return [(round(x), round(y)) for x, y in strip.corners()]
+def _corners(quad: Quad) -> list[tuple[int, int]]:
+    return [(round(x), round(y)) for x, y in quad.corners()]
 
 
 def _data_url(image: Grey, kind: str) -> str:

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from glyphwire.reading import Frame
 from glyphwire.service.config import Config
 from glyphwire.sources import feeds
 from glyphwire.sources.camera import pi_camera, usb_camera
-from glyphwire.sources.items import Frame, Item, Stream
+from glyphwire.sources.items import Item, Stream
 from glyphwire.sources.names import FEED_BAUD, SourceName
 from glyphwire.sources.replay import replay
-from glyphwire.workers import Worker
+from glyphwire.system.workers import Worker
 
 _FIRST_RETRY, _LAST_RETRY = 0.25, 4
 _MOST_WAITING = 4

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from glyphwire.errors import InputError
 from glyphwire.fields.profile import check_region
-from glyphwire.serial_line import Baud, LineSettings
 from glyphwire.sources.camera import CameraSettings
 from glyphwire.sources.names import SourceName
-from glyphwire.text_files import parse_toml, read_text
+from glyphwire.system.serial_line import Baud, LineSettings
+from glyphwire.system.text_files import parse_toml, read_text
 from glyphwire.till.settings import Ascii, TillSettings, check_till, with_preset
 from glyphwire.updates.live_models import TRIAL_SECONDS
 from glyphwire.updates.signatures import TRUSTED_KEYS

@@ -11,24 +11,24 @@ from queue import Empty, SimpleQueue
 
 from prometheus_client import start_http_server
 
-from glyphwire.crash_note import CrashNote
 from glyphwire.errors import InputError
-from glyphwire.preview.workbench import Setup
+from glyphwire.reading import Frame
 from glyphwire.service import systemd
 from glyphwire.service.capture import Capture, Ended, Opened
-from glyphwire.service.checkout import Checkout
 from glyphwire.service.config import Config
 from glyphwire.service.devices import Devices, same_devices
+from glyphwire.service.dispatcher import Dispatcher
 from glyphwire.service.metrics import Metrics
-from glyphwire.service.onlookers import Onlookers
+from glyphwire.service.observers import Observers, OpenPage, Setup
 from glyphwire.service.recognition import Recognition
 from glyphwire.service.status import Status, StatusServer, runtime_dir
-from glyphwire.sources.items import Damaged, Frame, Scan
+from glyphwire.sources.items import Damaged, Scan
+from glyphwire.system.crash_note import CrashNote
+from glyphwire.system.workers import Crash
 from glyphwire.till.delivery import Fate, Message
 from glyphwire.till.link import Command, Settled
 from glyphwire.updates.live_models import LiveModels
 from glyphwire.updates.slots import Store, default_state_dir
-from glyphwire.workers import Crash
 
 log = logging.getLogger(__name__)
 _TICK_SECONDS = 0.2
@@ -41,7 +41,7 @@ class Request(Enum):
 
 
 class Daemon:
-    def __init__(self, load_config: Callable[[], Config]) -> None:
+    def __init__(self, load_config: Callable[[], Config], open_page: OpenPage) -> None:
         self._load_config, self._events = load_config, SimpleQueue[object]()
         self.post = self._events.put  # safe in a signal handler
         self.metrics = Metrics()
@@ -56,8 +56,8 @@ class Daemon:
         self._models = LiveModels(store, Path(config.updates.trusted_keys), config.updates.trial_seconds)
         self._models.refresh()
         recognition = Recognition(config, self._models.library(), config.profiles if self._models.has_history else ())
-        self._onlookers = Onlookers(self._setup)
-        self._checkout = Checkout(config, recognition, self.metrics, self._onlookers, self._send, self._undelivered)
+        self._observers = Observers(self._setup, open_page)
+        self._dispatcher = Dispatcher(config, recognition, self.metrics, self._observers, self._send, self._undelivered)
         self._in_flight, self._ticked_at, self._reload_error = 0, time.monotonic(), ""
         self._held_back: list[Capture] = []
         self._ended: set[Capture] = set()
@@ -65,7 +65,7 @@ class Daemon:
             start_http_server(config.metrics.port, config.metrics.address, self.metrics.registry)
         self._devices = self._open_devices(config)
         self._announce()
-        self._onlookers.follow(config)
+        self._observers.follow(config)
         if self._state_dir:
             self._status_server.start()
 
@@ -90,11 +90,11 @@ class Daemon:
         finally:
             systemd.notify("STOPPING=1")
             self._devices.close()
-            self._onlookers.close()
+            self._observers.close()
             self._item_note.close()
 
     def status(self) -> Status:
-        recognition, workers = self._checkout.recognition, self._devices.workers
+        recognition, workers = self._dispatcher.recognition, self._devices.workers
         problems = (
             [NO_PROFILE] * (not self._config.profiles)
             + [*recognition.disabled.values()]
@@ -103,7 +103,7 @@ class Daemon:
         problems += [f"{each.name}: {each.fault}" for each in workers if each.fault]
         problems += [f"{name}: stuck" for name in self._devices.stuck()]
         return Status(
-            "idle" if not recognition.reader else "reading" if self._checkout.is_enabled else "disabled by the till",
+            "idle" if not recognition.reader else "reading" if self._dispatcher.is_enabled else "disabled by the till",
             problems,
             recognition.profile_names,
             {each.name: each.fault or "ok" for each in workers},
@@ -114,7 +114,7 @@ class Daemon:
         )
 
     def _setup(self) -> Setup:
-        recognition, config = self._checkout.recognition, self._config
+        recognition, config = self._dispatcher.recognition, self._config
         folder = Path(config.preview.folder or (self._state_dir or Path()) / "labelled").absolute()
         profiles = recognition.reader.profiles if recognition.reader else []
         return Setup(profiles, recognition.library, config.camera.region, folder, self.status().problems)
@@ -142,19 +142,19 @@ class Daemon:
         arrived_at = time.monotonic() if is_replay else arrived_at
         match item:
             case Frame():
-                self._checkout.on_frame(capture.name, item, arrived_at, is_separate=is_replay and item.still)
-                self._item_note.note(self._checkout.holds_an_item)
+                self._dispatcher.on_frame(capture.name, item, arrived_at, is_separate=is_replay and item.still)
+                self._item_note.note(self._dispatcher.holds_an_item)
                 self._item_note.was_at_risk = False
             case Scan():
-                self._checkout.on_scan(capture.name, item, arrived_at)
+                self._dispatcher.on_scan(capture.name, item, arrived_at)
             case Damaged(cause):
                 self.metrics.damaged.inc()
                 log.warning("skipped: %s", cause)
             case Opened():
                 # An image feed may send one picture for each item, so its first is doubted only for a reason.
                 if capture.source.kind != "serial-image" or self._item_note.was_at_risk:
-                    self._checkout.distrust_view(capture.name)
-                capture.commands.append("enable" if self._checkout.is_enabled else "disable")
+                    self._dispatcher.distrust_view(capture.name)
+                capture.commands.append("enable" if self._dispatcher.is_enabled else "disable")
             case Ended():
                 self._ended.add(capture)
 
@@ -162,7 +162,7 @@ class Daemon:
         if name == "beep":
             self._devices.signals.good_read()
             return
-        self._checkout.on_command(name, time.monotonic())
+        self._dispatcher.on_command(name, time.monotonic())
         for capture in self._devices.captures:
             capture.commands.append(name)
 
@@ -171,8 +171,8 @@ class Daemon:
         self._devices.till.send(message)
 
     def _on_settled(self, settled: Settled) -> None:
-        if self._onlookers.history:
-            self._onlookers.history.note_sent(settled.message.content, settled.fate)
+        if self._observers.history:
+            self._observers.history.note_sent(settled.message.content, settled.fate)
         if not settled.message.is_read:
             return
         self._in_flight -= 1
@@ -190,7 +190,7 @@ class Daemon:
 
     def _tick(self) -> None:
         now = time.monotonic()
-        self._checkout.on_time(now)
+        self._dispatcher.on_time(now)
         if now - self._ticked_at < _TICK_SECONDS:
             return
         if stuck := self._devices.stuck():
@@ -200,7 +200,7 @@ class Daemon:
             self._models.note_progress(min(now - self._ticked_at, 1))
         self._ticked_at = now
         if self._models.refresh():
-            self._checkout.switch(
+            self._dispatcher.switch(
                 self._config, Recognition(self._config, self._models.library(), self._config.profiles)
             )
             self._announce()
@@ -208,15 +208,15 @@ class Daemon:
     def _reload(self) -> None:
         try:
             config = self._load_config()
-            recognition = Recognition(config, self._models.library(), self._checkout.recognition.disabled)
+            recognition = Recognition(config, self._models.library(), self._dispatcher.recognition.disabled)
             if (config.state_dir, config.metrics) != (self._config.state_dir, self._config.metrics):
                 raise InputError("a change to `state_dir` or `metrics` needs a restart")
-            self._onlookers.follow(config)
+            self._observers.follow(config)
             if not same_devices(config, self._config):
                 self._replace_devices(config)
         except InputError as error:
             with suppress(InputError):
-                self._onlookers.follow(self._config)
+                self._observers.follow(self._config)
             self._reload_error = f"the last reload was refused, and the config before it stays: {error}"
             log.error("%s", self._reload_error)
             return
@@ -225,7 +225,7 @@ class Daemon:
             Path(config.updates.trusted_keys),
             config.updates.trial_seconds,
         )
-        self._checkout.switch(config, recognition)
+        self._dispatcher.switch(config, recognition)
         self._announce()
 
     def _replace_devices(self, config: Config) -> None:
@@ -237,10 +237,10 @@ class Daemon:
             raise
 
     def _open_devices(self, config: Config) -> Devices:
-        return Devices(config, self._state_dir, self._notes, self.post, self._checkout.is_enabled)
+        return Devices(config, self._state_dir, self._notes, self.post, self._dispatcher.is_enabled)
 
     def _announce(self) -> None:
-        recognition, self._live = self._checkout.recognition, self._models.running
+        recognition, self._live = self._dispatcher.recognition, self._models.running
         self.metrics.model_version.clear()
         for name, version in recognition.versions.items():
             self.metrics.model_version.labels(name).set(version)

@@ -10,11 +10,11 @@ from glyphwire.service.capture import Capture
 from glyphwire.service.config import Config
 from glyphwire.service.signals import Signals
 from glyphwire.service.status import running_bundles
+from glyphwire.system.workers import Worker
 from glyphwire.till.link import Command, TillLink
-from glyphwire.updates.outcome import flash
+from glyphwire.updates.flashing import flash
 from glyphwire.updates.serial_update import MaintenancePort
 from glyphwire.updates.slots import Store
-from glyphwire.workers import Worker
 
 # Longer than any wait that a driver makes on its own, such as V4L2's ten seconds for a frame.
 _SECONDS_UNTIL_STUCK = 20

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Container
 from importlib.util import find_spec
 
+from glyphwire.bundles.library import Library
 from glyphwire.errors import InputError
-from glyphwire.fields.profile import Profile
-from glyphwire.library import Library
+from glyphwire.fields.profile import Profile, find_profile
 from glyphwire.reader import Reader
-from glyphwire.reading import Reading, Reason
+from glyphwire.reading import Frame, Reading, Reason
 from glyphwire.service.config import Config
-from glyphwire.sources.items import Frame, Scan
+from glyphwire.sources.items import Scan
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ class Recognition:
         usable: list[Profile] = []
         for name in config.profiles:
             try:
-                profile = library.profile(name)
+                profile = find_profile(name, library)
                 library.bundle(profile.description.bundle)
                 usable.append(profile)
             except InputError as error:
@@ -55,7 +55,7 @@ class Recognition:
         reading = self.reader.read(frame.pixels, still=frame.still)
         if not self._barcodes:
             return reading
-        from glyphwire.barcodes import with_barcodes
+        from glyphwire.service.barcodes import with_barcodes
 
         return with_barcodes(reading, frame.pixels, self.reader)
 

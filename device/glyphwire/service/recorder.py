@@ -8,12 +8,11 @@ from pathlib import Path
 
 import cv2
 
-from glyphwire.durable import write_durably
 from glyphwire.errors import InputError
-from glyphwire.presentations.scanner import Outcome
-from glyphwire.reading import Reading, Reason
-from glyphwire.sources.items import Frame
+from glyphwire.presentations.scanner import FrameResult
+from glyphwire.reading import Frame, Reading, Reason
 from glyphwire.sources.recording import Recorded
+from glyphwire.system.durable import write_durably
 
 log = logging.getLogger(__name__)
 _MOST_FRAMES, _MOST_PIXELS, _MOST_WAITING = 24, 25_000_000, 2
@@ -40,7 +39,7 @@ class Recorder:
         self._stays: dict[str, _Stay] = defaultdict(_Stay)
         self._writer, self._waiting = ThreadPoolExecutor(1, "recorder"), list[Future[None]]()
 
-    def see(self, source: str, frame: Frame, outcome: Outcome, is_settled: bool, gone_seconds: float) -> None:
+    def see(self, source: str, frame: Frame, outcome: FrameResult, is_settled: bool, gone_seconds: float) -> None:
         """`is_settled` says that what is in view has been sent, or is not wanted."""
         stay, reading = self._stays[source], outcome.reading
         if is_settled:

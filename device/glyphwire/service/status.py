@@ -11,8 +11,8 @@ import msgspec
 from msgspec import Struct
 
 from glyphwire.errors import InputError
+from glyphwire.system.workers import Worker
 from glyphwire.updates.slots import SYSTEM_STATE, Stored
-from glyphwire.workers import Worker
 
 _SOCKET = "status.sock"
 # Where the installed service keeps its socket, since its state folder may be read-only.

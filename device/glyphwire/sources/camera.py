@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal
 import cv2
 from msgspec import Meta, Struct
 
-from glyphwire.arrays import Grey
-from glyphwire.fields.profile import Region
-from glyphwire.sources.items import Frame, Stream
+from glyphwire.detect.sampling import crop_region
+from glyphwire.geometry import Grey, Region
+from glyphwire.reading import Frame
+from glyphwire.sources.items import Stream
 from glyphwire.sources.replay import video_pictures
-from glyphwire.view import crop_region
+from glyphwire.system.images import silence_opencv
 
 log = logging.getLogger(__name__)
 _SECONDS_TO_WAIT_FOR_A_FRAME = 2.0
@@ -87,7 +88,7 @@ def controls_for(settings: CameraSettings, available: dict[str, Any]) -> dict[st
 
 
 def usb_camera(device: str, settings: CameraSettings) -> Stream:
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    silence_opencv()
     video = cv2.VideoCapture(int(device) if device.isdigit() else device, cv2.CAP_V4L2)
     if not video.isOpened():
         raise OSError("cannot be opened as a V4L2 camera")

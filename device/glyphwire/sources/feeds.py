@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from glyphwire.errors import InputError
-from glyphwire.images import decode_pages
-from glyphwire.serial_line import LineSettings, SerialLine
+from glyphwire.reading import Frame
 from glyphwire.sources import ssi, vc0706
 from glyphwire.sources.image_stream import ImageSplitter
-from glyphwire.sources.items import Damaged, Frame, Item, Stream
+from glyphwire.sources.items import Damaged, Item, Stream
 from glyphwire.sources.text_stream import TextSplitter
+from glyphwire.system.images import decode_pages
+from glyphwire.system.serial_line import LineSettings, SerialLine
 
 _POLL_SECONDS = 0.05
 _MAX_FRAME_PIXELS = 12_000_000

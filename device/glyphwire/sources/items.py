@@ -3,15 +3,7 @@
 from collections.abc import Generator
 from dataclasses import dataclass
 
-from glyphwire.arrays import Grey
-
-
-@dataclass(frozen=True)
-class Frame:
-    pixels: Grey
-    time: float  # seconds, on the source's own clock
-    still: bool = False  # decided alone, not weighed with its neighbours
-    presentation: int | None = None  # in a recording, the one that it belongs to
+from glyphwire.reading import Frame
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from glyphwire.errors import InputError
-from glyphwire.text_files import nearest
+from glyphwire.system.text_files import nearest
 
 # With the rate that each serial protocol usually runs at.
 FEED_BAUD = {"serial-image": 115200, "vc0706": 38400, "serial-text": 9600, "ssi": 9600}

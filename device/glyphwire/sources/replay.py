@@ -6,11 +6,12 @@ from pathlib import Path
 
 import cv2
 
-from glyphwire.arrays import Grey
 from glyphwire.errors import InputError
-from glyphwire.images import SUFFIXES, image_files, load_pages
-from glyphwire.sources.items import Damaged, Frame, Stream
+from glyphwire.geometry import Grey
+from glyphwire.reading import Frame
+from glyphwire.sources.items import Damaged, Stream
 from glyphwire.sources.recording import Recorded
+from glyphwire.system.images import SUFFIXES, image_files, load_pages, silence_opencv
 
 FRAMES_PER_SECOND = 30
 
@@ -25,7 +26,7 @@ def replay(path: Path, stills: bool) -> Stream:
         return _as_recorded(recorded) if len(recorded) == len(files) else _timed(_pictures(files), stills)
     if not path.exists():
         raise InputError(f"{path}: no such folder or video")
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    silence_opencv()
     video = cv2.VideoCapture(str(path.resolve()))
     if not path.is_file() or not video.isOpened():
         raise InputError(f"{path}: not a video that can be opened")

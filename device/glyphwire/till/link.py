@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 
-from glyphwire.crash_note import CrashNote
+from glyphwire.system.crash_note import CrashNote
+from glyphwire.system.workers import Worker
 from glyphwire.till.commands import CommandParser
 from glyphwire.till.delivery import Delivery, Fate, Message
 from glyphwire.till.ports import Port, open_port
 from glyphwire.till.settings import TillSettings
-from glyphwire.workers import Worker
 
 _BUSY_POLL, _IDLE_POLL, _SECONDS_BETWEEN_OPENS = 0.001, 0.2, 0.25
 _SECONDS_TO_FINISH = 0.5

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from typing import Protocol
 
-from glyphwire.serial_line import SerialLine, read_ready, write_ready
+from glyphwire.system.serial_line import SerialLine, read_ready, write_ready
 from glyphwire.till import keyboard
 from glyphwire.till.settings import TillSettings
 

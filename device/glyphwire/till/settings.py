@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from glyphwire.errors import InputError
-from glyphwire.serial_line import LineSettings
+from glyphwire.system.serial_line import LineSettings
 
 Ascii = Annotated[str, Meta(pattern=r"^[\x00-\x7f]*\Z", max_length=32)]
 Printable = Annotated[str, Meta(pattern=r"^[ -~]*\Z", max_length=32)]

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from glyphwire.durable import sync_folder
+from glyphwire.bundles.bundle import Bundle, load_bundle, parse_bundle, unzip_members
+from glyphwire.bundles.library import shipped_names, shipped_path
 from glyphwire.errors import InputError
-from glyphwire.library import shipped_names, shipped_path
-from glyphwire.models.bundle import Bundle, load_bundle, parse_bundle, unzip_members
+from glyphwire.system.durable import sync_folder
 from glyphwire.updates.self_test import self_test
 from glyphwire.updates.signatures import verified
 from glyphwire.updates.slots import Slots, Store, Stored

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from glyphwire.bundles.bundle import Bundle
+from glyphwire.bundles.library import Library
 from glyphwire.errors import InputError
-from glyphwire.library import Library
-from glyphwire.models.bundle import Bundle
 from glyphwire.updates.install import reverted, stored_bundle
 from glyphwire.updates.self_test import self_test
 from glyphwire.updates.slots import Index, Slots, Store, Stored

@@ -1,28 +1,50 @@
 """Proves that a bundle works on this machine before it may go live."""
 
 import io
+from collections.abc import Iterator
 
+from glyphwire.bundles.bundle import Bundle
+from glyphwire.bundles.library import DETECTOR, Library
+from glyphwire.detect.detector import Detector
 from glyphwire.errors import InputError
-from glyphwire.images import decode_pages
-from glyphwire.library import Library, load_model
-from glyphwire.models.bundle import Bundle
-from glyphwire.models.ctc import decode
-from glyphwire.scoring.measures import without_spaces
+from glyphwire.fields.profile import find_profile
+from glyphwire.geometry import Grey, Quad, holding
+from glyphwire.recognize.loading import load_model
+from glyphwire.system.images import decode_pages
 
 
 def self_test(bundle: Bundle) -> None:
     """Raises InputError. Text is compared, not scores, since runtimes differ by a step or two."""
-    if not bundle.manifest.samples:
+    if not (bundle.manifest.samples or bundle.manifest.outlines):
         raise InputError("the self-test failed: the bundle has no samples")
+    is_detector = bundle.manifest.models[0].input == "frame"
+    if is_detector != (bundle.manifest.name == DETECTOR):
+        raise InputError(f"the self-test failed: a detector, and nothing else, must be named `{DETECTOR}`")
+    if failure := next(_missed_lines(bundle) if is_detector else _misread_lines(bundle), None):
+        raise InputError(f"the self-test failed: {failure}")
+    for name in bundle.profile_names:
+        find_profile(name, Library([bundle]))
+
+
+def _misread_lines(bundle: Bundle) -> Iterator[str]:
     model = load_model(bundle)
     for name, expected in bundle.manifest.samples.items():
-        try:
-            crop = next(decode_pages(io.BytesIO(bundle.files[name])))
-        except InputError as error:
-            raise InputError(f"the self-test failed: {name}: {error}") from error
-        read = "".join(each.text for each in decode(model.probabilities(crop), model.alphabet))
-        if without_spaces(read) != without_spaces(expected):
-            raise InputError(f"the self-test failed: {name} shows {expected!r} and was read as {read!r}")
-    library = Library([bundle])
-    for name in bundle.profile_names:
-        library.profile(name)
+        for each in filter(None, (model, model.quick)):
+            read = "".join(character.text for character in each.read(_sample(bundle, name)))
+            if read.replace(" ", "") != expected.replace(" ", ""):
+                yield f"{name} shows {expected!r} and was read as {read!r}"
+
+
+def _missed_lines(bundle: Bundle) -> Iterator[str]:
+    detector = Detector(bundle)
+    for name, middles in bundle.manifest.outlines.items():
+        found = [each.quad for each in detector.look(_sample(bundle, name))[0]]
+        if not middles or not holding(found, [Quad(x, y, 0, 0) for x, y in middles]).any(axis=0).all():
+            yield f"a line of {name} was not found"
+
+
+def _sample(bundle: Bundle, name: str) -> Grey:
+    try:
+        return next(decode_pages(io.BytesIO(bundle.files[name])))
+    except InputError as error:
+        raise InputError(f"the self-test failed: {name}: {error}") from error

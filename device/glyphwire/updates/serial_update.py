@@ -8,10 +8,10 @@ from contextlib import closing
 
 from xmodem import XMODEM
 
-from glyphwire.models.bundle import MAX_BYTES
-from glyphwire.serial_line import LineSettings, SerialLine
-from glyphwire.updates.outcome import REFUSED, Outcome
-from glyphwire.workers import Worker
+from glyphwire.bundles.bundle import MAX_BYTES
+from glyphwire.system.serial_line import LineSettings, SerialLine
+from glyphwire.system.workers import Worker
+from glyphwire.updates.flashing import REFUSED, FlashResult
 
 log = logging.getLogger(__name__)
 logging.getLogger("xmodem").setLevel(logging.CRITICAL)
@@ -63,7 +63,9 @@ class _Capped(io.BytesIO):
 
 
 class MaintenancePort(Worker):
-    def __init__(self, port: str, baud: int, flash: Callable[[bytes], Outcome], post: Callable[[object], None]) -> None:
+    def __init__(
+        self, port: str, baud: int, flash: Callable[[bytes], FlashResult], post: Callable[[object], None]
+    ) -> None:
         super().__init__(f"maintenance port {port}", post)
         self._port, self._settings, self._flash = port, LineSettings(baud), flash
 
@@ -82,16 +84,16 @@ class MaintenancePort(Worker):
                 self.report_fault(str(error.strerror or error))
                 self.stopping.wait(1)
 
-    def _receive(self, line: ModemLine) -> Outcome:
+    def _receive(self, line: ModemLine) -> FlashResult:
         received = _Capped()
         while line.get(1, 0.1):  # the rest of the request's line end
             pass
         try:
             if line.modem.recv(received, retry=20, timeout=2, delay=0, quiet=True) is None:
-                return Outcome(REFUSED, "refused, and nothing changed: the transfer was cut off")
+                return FlashResult(REFUSED, "refused, and nothing changed: the transfer was cut off")
         except OverflowError:
             line.modem.abort()
-            return Outcome(REFUSED, f"refused, and nothing changed: the bundle is over {MAX_BYTES >> 20} MB")
+            return FlashResult(REFUSED, f"refused, and nothing changed: the bundle is over {MAX_BYTES >> 20} MB")
         return self._flash(received.getvalue().rstrip(_PADDING))
 
     def _keep_going(self) -> bool:

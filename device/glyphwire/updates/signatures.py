@@ -8,9 +8,9 @@ from pathlib import Path
 from nacl.exceptions import CryptoError
 from nacl.signing import SigningKey, VerifyKey
 
+from glyphwire.bundles.bundle import MANIFEST, Bundle, parse_bundle, unzip_members, zip_members
 from glyphwire.errors import InputError
-from glyphwire.models.bundle import MANIFEST, Bundle, parse_bundle, unzip_members, zip_members
-from glyphwire.text_files import read_text
+from glyphwire.system.text_files import read_text
 
 TRUSTED_KEYS = Path("/etc/glyphwire/trusted-keys")
 _FOLDER = "signatures/"

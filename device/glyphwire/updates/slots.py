@@ -15,9 +15,9 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from glyphwire.durable import UNFINISHED, write_durably
+from glyphwire.bundles.bundle import Name, format_of, read_packed
 from glyphwire.errors import InputError
-from glyphwire.models.bundle import Name, format_of, read_packed
+from glyphwire.system.durable import UNFINISHED, write_durably
 
 STATE_FORMAT = 1
 SYSTEM_STATE = Path("/var/lib/glyphwire")

@@ -8,17 +8,16 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey
-from glyphwire.models.bundle import Manifest
+from glyphwire.bundles.bundle import Manifest
+from glyphwire.geometry import Grey
 from glyphwire_training.classifiers.methods import METHODS
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, built_in_face
 from glyphwire_training.rendering.forms import filled_form
 from glyphwire_training.rendering.labels import PRINTED, Label, any_label, with_check
 from glyphwire_training.rendering.pen import pen_stroke
 from glyphwire_training.rendering.scenes import FRAME_SHAPE, INK, PAPER, Counter, Pose, print_slip
-from glyphwire_training.rendering.text_lines import glyphs_of
 from glyphwire_training.rendering.texts import digits
-from glyphwire_training.rendering.typeset import compose
+from glyphwire_training.rendering.typeset import compose, glyphs_of
 from glyphwire_training.teaching.lessons import face_lessons
 from glyphwire_training.teaching.teach import teach
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import cv2
 
 from glyphwire import Reader
-from glyphwire.images import as_grey, image_files
-from glyphwire.library import Library
+from glyphwire.bundles.library import Library
+from glyphwire.system.images import as_grey, image_files
 from glyphwire_training.rendering.labels import Label
 
 # Each frame is given to a program this often, so that the frames outweigh the wavering of its start.

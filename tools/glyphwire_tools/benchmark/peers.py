@@ -9,9 +9,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey
 from glyphwire.fields.checks import Check, checker
-from glyphwire.scoring.score import Rule
+from glyphwire.geometry import Grey
+from glyphwire_training.scoring.score import Rule
 
 # Given an image, does all that is not the engine's own work, and returns the call to be timed.
 Peer = Callable[[Grey], Callable[[], str]]

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from glyphwire.images import as_grey
-from glyphwire.scoring.score import score
+from glyphwire.system.images import as_grey
 from glyphwire_tools.benchmark.peers import installed_peers, peer_answer
 from glyphwire_tools.labelled_set import LabelledSet
+from glyphwire_training.scoring.score import score
 
 T = TypeVar("T")
 # Engines take turns by the block, so that a change in the machine's load falls on all alike.

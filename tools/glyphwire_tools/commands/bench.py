@@ -16,7 +16,7 @@ from glyphwire_tools import options
 from glyphwire_tools.benchmark.frames import TAUGHT, can_show, frames_for, taught_bundle
 from glyphwire_tools.benchmark.interfaces import Timing, time_interfaces
 from glyphwire_tools.benchmark.race import race
-from glyphwire_tools.labelled_set import LabelledSet, add_set_arguments
+from glyphwire_tools.labelled_set import add_set_arguments, labelled_sets
 from glyphwire_training.classifiers.methods import METHODS
 from glyphwire_training.rendering.scenes import print_slip, worst_frames
 
@@ -50,8 +50,7 @@ def run(arguments: Namespace) -> int:
     wants_tables = arguments.profiles is not None or arguments.methods is not None
     with tempfile.TemporaryDirectory() as scratch:
         made_up = [] if wants_tables or arguments.worst or arguments.folders else [_made_up_frames(Path(scratch))]
-        for folder in arguments.folders + made_up:
-            labelled = LabelledSet.open(folder, arguments)
+        for labelled in labelled_sets(arguments.folders + made_up, arguments):
             _report(labelled.name, race(labelled, arguments.limit, arguments.alone), arguments)
         if wants_tables and not arguments.json:
             print(_HEADING)

@@ -9,8 +9,8 @@ from random import Random
 
 import cv2
 
-from glyphwire.arrays import Grey
-from glyphwire.serial_line import read_ready
+from glyphwire.geometry import Grey
+from glyphwire.system.serial_line import read_ready
 from glyphwire_tools.terminal import PseudoTerminal, show
 from glyphwire_training.rendering.scenes import Counter, Pose, print_slip
 

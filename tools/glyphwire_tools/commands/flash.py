@@ -4,9 +4,9 @@ from functools import partial
 from pathlib import Path
 
 from glyphwire import InputError
-from glyphwire.models.bundle import MAX_BYTES, read_packed, unzip_members
+from glyphwire.bundles.bundle import MAX_BYTES, read_packed, unzip_members
 from glyphwire.service.status import running_bundles
-from glyphwire.updates.outcome import Outcome, flash
+from glyphwire.updates.flashing import FlashResult, flash
 from glyphwire.updates.signatures import TRUSTED_KEYS
 from glyphwire.updates.slots import SYSTEM_STATE, Store, default_state_dir
 from glyphwire_tools import options, remote
@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> int:
     return report(flash(packed, Store(folder), trusted, running, arguments.allow_ram, arguments.confirm))
 
 
-def report(outcome: Outcome) -> int:
+def report(outcome: FlashResult) -> int:
     (complain if outcome.exit_status else print)(outcome.report)
     return outcome.exit_status
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from glyphwire import InputError, Reader, Reading, load_pages
-from glyphwire.images import image_files
+from glyphwire.system.images import image_files
 from glyphwire_tools import options
 from glyphwire_tools.cli import BAD_INPUT, complain
 from glyphwire_tools.cores import on_all_cores

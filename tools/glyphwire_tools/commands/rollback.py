@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from glyphwire.service.status import running_bundles
-from glyphwire.updates.outcome import rollback
+from glyphwire.updates.flashing import rollback
 from glyphwire.updates.slots import Store, default_state_dir
 from glyphwire_tools import options, remote
 from glyphwire_tools.commands.flash import report

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from glyphwire import InputError
+from glyphwire.preview.server import PreviewServer
 from glyphwire.service.config import Config, check_config, load_config
 from glyphwire.service.daemon import Daemon, Request
 from glyphwire.service.logs import log_to_stderr
@@ -48,7 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     log_to_stderr()
-    daemon = Daemon(partial(_config, arguments))
+    daemon = Daemon(partial(_config, arguments), PreviewServer)
     for number, request in (
         (signal.SIGTERM, Request.STOP),
         (signal.SIGINT, Request.STOP),

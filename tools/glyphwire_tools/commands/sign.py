@@ -3,10 +3,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from glyphwire.durable import write_durably
+from glyphwire.bundles.bundle import load_bundle, pack_bundle, profile_member
 from glyphwire.fields.profile import Profile
-from glyphwire.models.bundle import load_bundle, pack_bundle, profile_member
-from glyphwire.text_files import read_text
+from glyphwire.system.durable import write_durably
+from glyphwire.system.text_files import read_text
 from glyphwire.updates.signatures import sign
 from glyphwire_tools import options
 

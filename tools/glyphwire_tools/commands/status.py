@@ -2,10 +2,10 @@ from argparse import ArgumentParser, Namespace
 
 import msgspec
 
-from glyphwire.library import shipped_names
+from glyphwire.bundles.library import shipped_names
 from glyphwire.service.status import Status, ask_status
+from glyphwire.updates.flashing import describe_slots
 from glyphwire.updates.install import factory_version
-from glyphwire.updates.outcome import describe_slots
 from glyphwire.updates.slots import Slots, Store, default_state_dir
 from glyphwire_tools import options, remote
 

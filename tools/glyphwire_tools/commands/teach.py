@@ -2,8 +2,8 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from glyphwire.durable import write_durably
-from glyphwire.models.bundle import Manifest, load_bundle, profile_member
+from glyphwire.bundles.bundle import Manifest, load_bundle, profile_member
+from glyphwire.system.durable import write_durably
 from glyphwire_tools import options
 from glyphwire_training.classifiers.methods import METHODS
 from glyphwire_training.teaching.lessons import PRINTABLE, font_lessons, photo_lessons, stored_lessons

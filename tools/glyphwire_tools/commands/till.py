@@ -8,8 +8,8 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from glyphwire.serial_line import SerialLine, read_ready
 from glyphwire.service.config import Config, load_config
+from glyphwire.system.serial_line import SerialLine, read_ready
 from glyphwire.till.delivery import ACK
 from glyphwire.till.framing import MAX_PAYLOAD
 from glyphwire.till.settings import TillSettings

@@ -7,9 +7,9 @@ from typing import get_args
 from msgspec.structs import replace
 
 from glyphwire import InputError
-from glyphwire.durable import write_durably
-from glyphwire.library import shipped_names, shipped_path
-from glyphwire.models.bundle import Bundle, Feature, Finder, load_bundle
+from glyphwire.bundles.bundle import Bundle, Feature, Finder, load_bundle
+from glyphwire.bundles.library import shipped_names, shipped_path
+from glyphwire.system.durable import write_durably
 from glyphwire_tools import options
 from glyphwire_training.classifiers.methods import METHODS
 from glyphwire_training.recipe import Recipe, fine_tuning_recipe, load_recipe

@@ -7,9 +7,9 @@ from importlib import import_module
 
 import numpy as np
 
+from glyphwire.reading import Frame
 from glyphwire.service.status import Status
 from glyphwire.sources.camera import CameraSettings, pi_camera, usb_camera
-from glyphwire.sources.items import Frame
 from glyphwire.sources.names import SourceName
 from glyphwire_tools.doctor.findings import Finding
 from glyphwire_tools.doctor.machine import Account, Machine

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from glyphwire.bundles.library import Library
 from glyphwire.errors import InputError
-from glyphwire.library import Library
 from glyphwire.service.config import Config, check_config, load_config
 from glyphwire.service.recognition import Recognition
 from glyphwire.service.status import Status, ask_status

@@ -4,7 +4,7 @@ import grp
 from collections.abc import Iterator
 from contextlib import suppress
 
-from glyphwire.serial_line import Parity
+from glyphwire.system.serial_line import Parity
 from glyphwire_tools.doctor.findings import Finding
 from glyphwire_tools.doctor.machine import Account, Machine
 

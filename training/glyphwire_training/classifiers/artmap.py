@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glyphwire.arrays import Floats, Ints
+from glyphwire.geometry import Floats, Ints
 from glyphwire_training.classifiers.circuit import INPUT_STEPS, Circuit, Fitted, Signal
 from glyphwire_training.classifiers.task import Task
 

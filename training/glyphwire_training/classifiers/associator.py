@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from glyphwire.arrays import Floats
 from glyphwire.errors import InputError
+from glyphwire.geometry import Floats
 from glyphwire_training.classifiers.circuit import Circuit, Fitted, Signal, decode_number, number_span
 from glyphwire_training.classifiers.task import Task
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from glyphwire.arrays import Floats
 from glyphwire.errors import InputError
+from glyphwire.geometry import Floats
 from glyphwire_training.classifiers.circuit import (
     ACTIVATIONS,
     Activation,

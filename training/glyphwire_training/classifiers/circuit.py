@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from glyphwire.arrays import Floats, Ints
+from glyphwire.geometry import Floats, Ints
 from glyphwire_training.graph_writer import GraphWriter, Range
 
 # A classifier's inputs are the device's int8 values divided by this.

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from glyphwire.arrays import Floats, Ints
+from glyphwire.bundles.bundle import Bundle, Feature, Finder, GlyphInfo, Manifest, ModelInfo, Thresholds
 from glyphwire.errors import InputError
-from glyphwire.models.alphabet import UNKNOWN
-from glyphwire.models.bundle import Bundle, Feature, Finder, GlyphInfo, Manifest, ModelInfo, Thresholds
-from glyphwire.models.glyph_model import GlyphModel, best_by_class, to_probabilities
-from glyphwire.vision.features import UNIT_LENGTH, extract
-from glyphwire.vision.glyphs import LINE_HEIGHT, Glyph
+from glyphwire.geometry import Floats, Ints
+from glyphwire.recognize.alphabet import UNKNOWN
+from glyphwire.recognize.features import UNIT_LENGTH, extract
+from glyphwire.recognize.glyph_model import GlyphModel, best_by_class, to_probabilities
+from glyphwire.recognize.glyphs import LINE_HEIGHT, Glyph
 from glyphwire_training.classifiers.circuit import INPUT_STEPS
 from glyphwire_training.classifiers.methods import Method, Scaling
 from glyphwire_training.classifiers.task import Task

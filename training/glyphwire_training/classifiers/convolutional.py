@@ -6,12 +6,12 @@ from torch import Tensor, nn
 from torch.nn.functional import affine_grid, cross_entropy, grid_sample, interpolate
 from tqdm import trange
 
-from glyphwire.arrays import Floats
-from glyphwire.vision.features import SIZE
+from glyphwire.geometry import Floats
+from glyphwire.recognize.features import SIZE
 from glyphwire_training.classifiers.circuit import INPUT_STEPS, Fitted
 from glyphwire_training.classifiers.task import Task
-from glyphwire_training.fit import has_bfloat16, learn, optimizers_for
 from glyphwire_training.line_network import Unit
+from glyphwire_training.optimizing import Learner, mixed_precision
 from glyphwire_training.quantize import quantize
 
 _BATCH, _LEARNING_RATE = 128, 0.006
@@ -39,20 +39,14 @@ class GlyphNetwork(nn.Module):
 def convolutional(task: Task) -> Fitted:
     torch.manual_seed(int(task.rng.integers(2**31)))
     network, images, labels = GlyphNetwork(len(task.classes)), _images(task.inputs), torch.from_numpy(task.labels)
-    optimizers, steps = optimizers_for(network), task.steps or int(np.clip(14 * len(images) / _BATCH, 1000, 6500))
+    steps = task.steps or int(np.clip(14 * len(images) / _BATCH, 1000, 6500))
+    learner = Learner(network, _LEARNING_RATE, steps)
     for step in trange(steps, desc="cnn", mininterval=2, leave=False, disable=None):
         chosen = torch.randint(len(images), (_BATCH,))
         batch = _distorted(images[chosen], 1 if step < 0.85 * steps else 0.4)
-        with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(torch.device("cpu"))):
+        with mixed_precision(torch.device("cpu")):
             logits = network(batch)
-        learn(
-            network,
-            optimizers,
-            cross_entropy(logits.float(), labels[chosen], label_smoothing=0.01),
-            _LEARNING_RATE,
-            step,
-            steps,
-        )
+        learner.learn(cross_entropy(logits.float(), labels[chosen], label_smoothing=0.01), step)
     network.eval()
 
     @torch.no_grad()

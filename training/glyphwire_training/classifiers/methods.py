@@ -6,8 +6,8 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Literal
 
+from glyphwire.bundles.bundle import Feature
 from glyphwire.errors import InputError
-from glyphwire.models.bundle import Feature
 from glyphwire_training.classifiers import artmap, associator, backprop, moment_networks, templates
 from glyphwire_training.classifiers.circuit import Fitted
 from glyphwire_training.classifiers.task import Task

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from glyphwire.arrays import Floats
 from glyphwire.errors import InputError
-from glyphwire.vision.features import MOMENTS
+from glyphwire.geometry import Floats
+from glyphwire.recognize.features import MOMENTS
 from glyphwire_training.classifiers.backprop import backpropagate
 from glyphwire_training.classifiers.circuit import Circuit, Fitted, Signal
 from glyphwire_training.classifiers.task import Task

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glyphwire.arrays import Floats, Ints
+from glyphwire.geometry import Floats, Ints
 
 
 @dataclass(frozen=True)

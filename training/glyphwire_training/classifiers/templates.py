@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from glyphwire.arrays import Floats, Ints
-from glyphwire.vision.features import UNIT_LENGTH
+from glyphwire.geometry import Floats, Ints
+from glyphwire.recognize.features import UNIT_LENGTH
 from glyphwire_training.classifiers.circuit import INPUT_STEPS, Fitted
 from glyphwire_training.classifiers.task import Task
 

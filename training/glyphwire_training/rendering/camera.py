@@ -6,7 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
+from glyphwire.geometry import Floats, Grey, Mask
 from glyphwire_training.rendering.noise import NOISE_DEVIATION, NOISE_MEAN, smooth_noise, white_noise
 
 
@@ -110,10 +110,10 @@ def expose(rng: Random, image: Grey, text_height: float) -> Grey:
     roll = rng.random()
     if roll < 0.4:
         image = cv2.GaussianBlur(image, (0, 0), max(0.3, text_height * rng.uniform(0.01, 0.055)))
-    elif roll < 0.48:
+    elif roll < 0.52:
         length = max(2, round(text_height * rng.uniform(0.05, 0.16)))
-        image = cv2.blur(image, rng.choice([(length, 1), (1, length)]))
-    elif roll < 0.53:
+        image = cv2.filter2D(image, -1, _shake(length, rng.choice([0, math.pi / 2, rng.uniform(0, math.pi)])))
+    elif roll < 0.58:
         image = cv2.addWeighted(image, 1.8, cv2.GaussianBlur(image, (5, 5), 0), -0.8, 0)
     if rng.random() < 0.6:
         darkest, lightest, _, _ = cv2.minMaxLoc(image)
@@ -123,6 +123,16 @@ def expose(rng: Random, image: Grey, text_height: float) -> Grey:
         encoded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(25, 90)])[1]
         image = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE))
     return image
+
+
+def _shake(length: int, angle: float) -> Floats:
+    """The blur of a camera that moves this many pixels."""
+    kernel = np.zeros((length | 1, length | 1), np.float32)
+    steps = np.linspace(-0.5, 0.5, 3 * length) * (length - 1) + 0.01
+    np.add.at(
+        kernel, tuple((length // 2 + steps * each(angle)).round().astype(int) for each in (math.sin, math.cos)), 1
+    )
+    return kernel / kernel.sum()
 
 
 def photograph(rng: Random, crop: Grey, least_height: int = 13) -> Grey:

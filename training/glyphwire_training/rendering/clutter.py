@@ -5,7 +5,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
+from glyphwire.geometry import Grey, Mask
 from glyphwire_training.rendering.camera import loose_crop, on_paper
 from glyphwire_training.rendering.noise import smooth_noise
 
@@ -60,7 +60,7 @@ def _dashes(rng: Random, ink: Mask) -> None:
 
 
 def _grain(rng: Random, ink: Mask) -> None:
-    """A patch of noise, enlarged as a low strip is, and darkest in the middle, where the finder saw something."""
+    """A patch of noise, enlarged as a low quad is, and darkest in the middle, where the finder saw something."""
     grain = smooth_noise(rng, ink.shape, rng.uniform(2.5, 9))
     _speck(rng, ink)
     ink[:] = cv2.addWeighted(grain, 1, cv2.blur(ink, (15, 15)), rng.uniform(0, 0.3), -60)

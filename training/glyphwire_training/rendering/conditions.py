@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey
+from glyphwire.geometry import Grey
 from glyphwire_training.rendering.camera import guilloche
 from glyphwire_training.rendering.noise import smooth_noise
 from glyphwire_training.rendering.scenes import FRAME_SHAPE, INK, PAPER, Counter, Pose, add_glare

@@ -5,16 +5,16 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Floats, Grey, Mask
-from glyphwire.models.alphabet import UNKNOWN
-from glyphwire.vision.displays import without_housing
+from glyphwire.detect.displays import without_housing
+from glyphwire.geometry import Floats, Grey, Mask
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import expose, loose_crop, photograph
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.fonts import pick_face
 from glyphwire_training.rendering.noise import smooth_noise, white_noise
-from glyphwire_training.rendering.text_lines import glyphs_of, unreadable_line
-from glyphwire_training.rendering.typeset import Print, compose
+from glyphwire_training.rendering.text_lines import unreadable_line
+from glyphwire_training.rendering.typeset import Print, compose, glyphs_of
 from glyphwire_training.samples import Sample
 
 ALPHABET = "0123456789.-:" + UNKNOWN
@@ -33,6 +33,7 @@ _LIT = {
     "7": ["abc", "abc", "fabc"],
     "9": ["abfgcd"] * 4 + ["abfgc"],
     "-": ["g"],
+    " ": [""],
     UNKNOWN: ["afged", "afge", "fed", "fegbc", "abfge", "eg", "afed", "abcefg", "bcdeg", "cdeg", "fedcb"],
 }
 _ENDS = {
@@ -53,17 +54,20 @@ def draw_segments(rng: Random, text: str) -> Print:
         _HEIGHT * rng.uniform(0.06, 0.17),
         rng.choice([0, rng.uniform(0, 0.2)]),
     )
-    space, gap = stroke * 2 + _HEIGHT * rng.uniform(0.05, 0.28), rng.uniform(0, 1.8)
-    ghost, point = rng.choice([0, 0, 0, rng.randint(8, 40)]), max(2.2, stroke * rng.uniform(0.5, 0.85))
+    space, gap = stroke * rng.uniform(1.5, 2) + _HEIGHT * rng.uniform(0.03, 0.28), rng.uniform(0, 1.8)
+    ghost = rng.choice([0, 0, 0, rng.randint(8, 40), rng.randint(20, 80)])
+    point = max(1.8, stroke * rng.uniform(0.4, 0.85))
     style, comma, own_cell = rng.random(), rng.random() < 0.12, rng.random() < 0.1
     ink = np.zeros((3 * _HEIGHT, round((len(text) + 10) * (width + space))), np.uint8)
-    pen, spans = 4 * (width + space), []
+    unlit = rng.choice([0, 1, 2, 3, 4]) if ghost else 0  # places before the number
+    pen, spans = (5 - unlit) * (width + space), []
+    last_scale = rng.uniform(0.5, 0.8) if text[-2:-1] == "." and rng.random() < 0.2 else 1
 
     def fill(points: list[tuple[float, float]], level: int) -> None:
         slanted = [(round(16 * (x + slant * (_HEIGHT - y))), round(16 * (y + _HEIGHT))) for x, y in points]
         cv2.fillConvexPoly(ink, np.array(slanted, np.int32), level, cv2.LINE_AA, 4)
 
-    for character in text:
+    for place, character in enumerate(" " * unlit + text, -unlit):
         spans.append((round(pen), round(pen + width)))
         if character in ".:":
             x = pen - space / 2 + own_cell * 0.3 * space
@@ -83,6 +87,7 @@ def draw_segments(rng: Random, text: str) -> Print:
         lit = (
             rng.choice(_LIT[character]) if character == UNKNOWN else _LIT[character][int(style * len(_LIT[character]))]
         )
+        scale = last_scale if place == len(text) - 1 else 1  # meters show their tenths smaller
         for segment in _ENDS if ghost else lit:
             x0, y0, _, y1 = _ENDS[segment]
             half, length = stroke / 2, width if y0 == y1 else _HEIGHT / 2
@@ -95,14 +100,26 @@ def draw_segments(rng: Random, text: str) -> Print:
                 (gap + half, half),
             ]
             outline = outline if y0 == y1 else [(y, x) for x, y in outline]
-            fill([(pen + x0 * width + x, y0 * _HEIGHT / 2 + y) for x, y in outline], 255 if segment in lit else ghost)
-        pen += width + space
-    box = spans[0][0] - stroke, _HEIGHT - stroke / 2, pen - space + stroke + slant * _HEIGHT, 2 * _HEIGHT + stroke / 2
+            points = [
+                (pen + scale * (x0 * width + x), _HEIGHT + scale * (y0 * _HEIGHT / 2 + y - _HEIGHT)) for x, y in outline
+            ]
+            fill(points, 255 if segment in lit else ghost)
+        pen += scale * width + space
+    spans = spans[unlit:]
+    first = spans[0][0] + (0.9 * width if text[0] == "1" else 0)
+    box = first - stroke, _HEIGHT - stroke / 2, pen - space + stroke + slant * _HEIGHT, 2 * _HEIGHT + stroke / 2
     return Print(ink, (round(box[0]), round(box[1]), round(box[2]), round(box[3])), spans)
 
 
-def _reading(rng: Random) -> str:
-    text = texts.digits(rng, rng.randint(1, 4)) + rng.choice(
+def any_segments(rng: Random, text: str) -> Print:
+    if rng.random() > 0.15 or UNKNOWN in text:
+        return draw_segments(rng, text)
+    face = pick_face(rng, "segment")
+    return compose(glyphs_of(face, text)[1], face.cap_height, rng.uniform(0, 3))
+
+
+def any_reading(rng: Random) -> str:
+    text = texts.digits(rng, rng.choice([1, 2, 2, 3, 3, 4, 5, 6])) + rng.choice(
         ["", *["." + texts.digits(rng, rng.choice([1, 2, 2, 3]))] * 2] * 4 + [":" + texts.digits(rng, 2)]
     )
     if rng.random() < 0.03:
@@ -147,8 +164,12 @@ def _reflection(rng: Random, size: tuple[int, ...]) -> Floats:
 
 def behind_glass(rng: Random, ink: Mask) -> Grey:
     """Dark or glowing segments under what the glass reflects, inside a rim of the housing."""
-    ground = rng.choice([rng.uniform(25, 70), rng.uniform(60, 190)])
-    contrast = rng.uniform(40, 255 - ground) if rng.random() < 0.25 else -max(10, ground * rng.uniform(0.2, 0.9))
+    ground = rng.choice([rng.uniform(25, 70), rng.uniform(60, 190), rng.uniform(60, 230)])
+    contrast = (
+        rng.uniform(40, 255 - ground)
+        if ground < 190 and rng.random() < 0.25
+        else -max(10, ground * rng.uniform(0.2, 0.9))
+    )
     if contrast < 0 and rng.random() < 0.3:  # segments cast a shadow on the reflector behind them
         ink = cv2.max(ink, np.roll(ink, (rng.randint(0, 3), rng.randint(-3, 3)), (0, 1)) // rng.randint(3, 6))
     image = ground + ink.astype(np.float32) * (contrast / 255)
@@ -200,12 +221,8 @@ def render_display_line(rng: Random) -> Sample:
     roll = rng.random()
     if roll < 0.11:
         return Sample(photograph(rng, clutter(rng)), "") if roll < 0.05 else unreadable_line(rng, str.isalnum)
-    text = _reading(rng)
-    if roll < 0.25 and UNKNOWN not in text:
-        face = pick_face(rng, "segment")
-        printed = compose(glyphs_of(face, text)[1], face.cap_height, rng.uniform(0, 3))
-    else:
-        printed = draw_segments(rng, text)
+    text = any_reading(rng)
+    printed = any_segments(rng, text)
     left, top, right, bottom = printed.box
     # A window is often wider than its number, which stands at the right.
     left = max(0, left - rng.choice([0, rng.randint(0, 110), rng.randint(20, 110)]))

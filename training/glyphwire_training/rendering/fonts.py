@@ -13,8 +13,8 @@ from typing import cast
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from glyphwire.arrays import Mask
 from glyphwire.errors import InputError
+from glyphwire.geometry import Mask
 
 CAP_HEIGHT = 28
 _OUTLINE_FILE = re.compile(r"\.(ttf|otf)$", re.IGNORECASE)

@@ -6,8 +6,8 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
-from glyphwire.vision.ink import ink_of
+from glyphwire.detect.ink import ink_of
+from glyphwire.geometry import Grey, Mask
 from glyphwire_training.rendering.camera import relight
 from glyphwire_training.rendering.noise import NOISE_DEVIATION, NOISE_MEAN, white_noise
 from glyphwire_training.rendering.scenes import Pose

@@ -5,12 +5,13 @@ reaches down between the digits. Bars of any other symbology get no marks.
 """
 
 from random import Random
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Mask
-from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.geometry import Mask, Quad
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import bend, loose_crop, on_paper, photograph
 from glyphwire_training.rendering.clutter import clutter
@@ -24,6 +25,13 @@ QUIET_MODULES = 60
 # Digits left of the bars, symbols in each half, and digits right of the bars.
 _LAYOUTS = {"ean13": (1, (6, 6), 0), "upca": (1, (6, 6), 1), "ean8": (0, (4, 4), 0), "upce": (1, (6,), 1)}
 _SYMBOLS = "3211 2221 2122 1411 1132 1231 1114 1312 1213 3112".split()
+
+
+class Code(NamedTuple):
+    ink: Mask
+    label: str
+    modules: int  # the width of its bars
+    digits: Quad
 
 
 def _runs(rng: Random, symbols: int) -> list[int]:
@@ -51,8 +59,8 @@ def draw_code(
     guards: bool = True,
     ean: bool = True,
     face: Face | None = None,
-) -> tuple[Mask, str, int]:
-    """The ink of a product code with bars `bar_height` pixels high, its label, and its bars' width in modules."""
+) -> Code:
+    """A product code with bars `bar_height` pixels high."""
     before, halves, after = _LAYOUTS[layout]
     parts = [([1, 1, 1] if ean else [2, 1, 1, 2, 3], True), (_runs(rng, halves[0]), False)]
     if len(halves) == 2:
@@ -76,12 +84,18 @@ def draw_code(
         rng, rng.choices(["ocr-b", "sans", "mono", "serif", "ocr-a", "pixel"], [50, 27, 10, 5, 4, 4])[0]
     )
     foot, widest = bar_height + round((gap + height) * MODULE), rng.uniform(4.6, 6.4)
+    bars = ink.copy()
+
+    def finished(label: str) -> Code:
+        left, _, width, _ = cv2.boundingRect(cv2.subtract(ink, bars))
+        return Code(ink, label, modules, Quad(left + width / 2, foot - height * MODULE / 2, width, height * MODULE))
+
     if not guards:
         pitch = rng.uniform(0.72, 1.02) * modules / len(number)
         for place, digit in enumerate(number):
             middle = QUIET_MODULES + modules / 2 + (place - (len(number) - 1) / 2) * pitch
             _stamp(ink, face, digit, middle, foot, height, min(widest, pitch - 0.6))
-        return ink, f"[{number}]" if ean else number, modules
+        return finished(f"[{number}]" if ean else number)
     inner = number[before : len(number) - after]
     count, pitch = len(inner) // len(halves), rng.choice([7, 7, rng.uniform(5.6, 7)])
     groups = [inner[start : start + count] for start in range(0, len(inner), count)]
@@ -96,7 +110,7 @@ def draw_code(
     for character, middle in ((number[0] if before else rng.choice(["", "", "<"]), -away), (last, modules + away)):
         if character:
             _stamp(ink, face, character, QUIET_MODULES + middle, outer_foot, height * small, widest)
-    return ink, f"{number[:before]}[{'|'.join(groups)}]{number[len(number) - after :]}", modules
+    return finished(f"{number[:before]}[{'|'.join(groups)}]{number[len(number) - after :]}")
 
 
 def _add_neighbours(rng: Random, ink: Mask, bar_height: int, modules: int) -> None:
@@ -127,7 +141,7 @@ def render_gtin_line(rng: Random) -> Sample:
     layout = rng.choices(list(_LAYOUTS), [40, 35, 13, 12])[0]
     length = {"ean13": 13, "upca": 12}.get(layout, 8)
     guards, bar_height = roll > 0.22, 12 * MODULE
-    ink, text, modules = draw_code(rng, layout, texts.digits(rng, length), bar_height, guards, ean=roll > 0.12)
+    ink, text, modules, _ = draw_code(rng, layout, texts.digits(rng, length), bar_height, guards, ean=roll > 0.12)
     digits_end = cv2.boundingRect(ink)[3]
     _add_neighbours(rng, ink, bar_height, modules)
     if rng.random() < 0.35:
@@ -139,7 +153,7 @@ def render_gtin_line(rng: Random) -> Sample:
         QUIET_MODULES - rng.uniform(10, 26),
         QUIET_MODULES + modules + rng.uniform(10, rng.choice([22, 22, 55])),
     )
-    top, bottom = bar_height - rng.uniform(0.5, 6) * MODULE, digits_end + rng.uniform(-0.5, 6) * MODULE
+    top, bottom = bar_height - rng.uniform(0.3, 5) * MODULE, digits_end + rng.uniform(-0.5, 5) * MODULE
     if roll > 0.94:  # a framing that misses half of the digits must not be guessed at
         bottom, text = bar_height + (digits_end - bar_height) * rng.uniform(0, 0.55), UNKNOWN * 3
         top = max(0, bottom - rng.uniform(11, 16) * MODULE)

@@ -7,27 +7,21 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
-from glyphwire.models.alphabet import UNKNOWN
-from glyphwire.vision.ink import ink_of
+from glyphwire.detect.ink import ink_of
+from glyphwire.geometry import Grey, Mask
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import guilloche, loose_crop, on_paper, photograph
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.fonts import Glyph
 from glyphwire_training.rendering.noise import smooth_noise
 from glyphwire_training.rendering.pen import HEIGHT, STYLES, cross_out, pen_stroke
+from glyphwire_training.rendering.surfaces import wobble
 from glyphwire_training.rendering.text_lines import unreadable_line
 from glyphwire_training.rendering.typeset import compose
 from glyphwire_training.samples import Sample
 
 ALPHABET = "0123456789.,-" + UNKNOWN
-
-
-def wobble(rng: Random, ink: Mask, pixels: float, grain: float = 14) -> Mask:
-    """Moves each part of the writing a little, as no hand repeats itself."""
-    rows, columns = np.indices(ink.shape, np.float32)
-    across, down = ((smooth_noise(rng, ink.shape, grain) - np.float32(128)) * np.float32(pixels / 40) for _ in "xy")
-    return cv2.remap(ink, columns + across, rows + down, cv2.INTER_LINEAR)
 
 
 def _trimmed(ink: Mask) -> Mask:
@@ -130,3 +124,13 @@ def render_hand_line(rng: Random) -> Sample:
     if roll < 0.1:
         return Sample(photograph(rng, clutter(rng)), "") if roll < 0.05 else unreadable_line(rng, str.isalpha)
     return compose_hand_line(rng, {})
+
+
+def handwritten_ink(rng: Random) -> Mask:
+    """A number in drawn strokes, with nothing round it."""
+    width, gap = rng.randint(1, 4), rng.randint(0, 8)
+    inks = [
+        _drawn(each, rng.randrange(len(STYLES[each])), width, rng.randrange(9))
+        for each in texts.digits(rng, rng.randint(1, 6))
+    ]
+    return compose([Glyph(ink, 0, rng.randint(-2, 2) - len(ink), ink.shape[1] + gap) for ink in inks], HEIGHT).trimmed()

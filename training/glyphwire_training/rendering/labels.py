@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from glyphwire.arrays import Grey, Mask
 from glyphwire.fields.checks import Check, Kind, checker
+from glyphwire.geometry import Grey, Mask
 from glyphwire_training.rendering import gtin_lines, micr_lines
 from glyphwire_training.rendering.display_lines import draw_segments
 from glyphwire_training.rendering.fonts import Face, Glyph, pick_face

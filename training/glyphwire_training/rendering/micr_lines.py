@@ -6,8 +6,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
-from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.geometry import Grey, Mask
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import bleed, loose_crop, on_paper, photograph
 from glyphwire_training.rendering.clutter import clutter

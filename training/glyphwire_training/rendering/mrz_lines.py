@@ -6,20 +6,20 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
-from glyphwire.models.alphabet import UNKNOWN
+from glyphwire.geometry import Grey, Mask
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import bleed, guilloche, loose_crop, on_paper, photograph
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, pick_face
-from glyphwire_training.rendering.text_lines import glyphs_of, hide_one_end, unreadable_line
-from glyphwire_training.rendering.typeset import add_surroundings, compose, wear
+from glyphwire_training.rendering.text_lines import hide_one_end, unreadable_line
+from glyphwire_training.rendering.typeset import add_surroundings, compose, glyphs_of, wear
 from glyphwire_training.samples import Sample
 
 ALPHABET = string.digits + string.ascii_uppercase + "<" + UNKNOWN
 
 
-def _row(rng: Random) -> str:
+def any_row(rng: Random) -> str:
     """A row with the look of a real one. Its check digits are random, so the model cannot lean on them."""
 
     def letters(count: int) -> str:
@@ -55,7 +55,7 @@ def render_mrz_line(rng: Random) -> Sample:
     roll = rng.random()
     if roll < 0.04:
         return Sample(photograph(rng, clutter(rng)), "") if roll < 0.02 else unreadable_line(rng, str.islower)
-    row, length = _row(rng), rng.randint(5, 22)
+    row, length = any_row(rng), rng.randint(5, 22)
     start = min(max(0, rng.randint(-length // 2, len(row) - length // 2)), max(0, len(row) - length))
     face = pick_face(rng, rng.choices(["ocr-b", "mono", "sans", "serif"], [88, 8, 3, 1])[0])
     text, glyphs = glyphs_of(face, row[start : start + length])
@@ -91,7 +91,7 @@ def _scanned(rng: Random, ink: Mask) -> Grey:
 
 
 def _show_page_edge(rng: Random, margin: Grey) -> None:
-    """A zone runs nearly to the page's edge and its round corner, so a strip often takes in what lies beyond."""
+    """A zone runs nearly to the page's edge and its round corner, so a quad often takes in what lies beyond."""
     rows, columns = np.ogrid[: len(margin), : margin.shape[1]]
     corner = rng.choice([0, rng.uniform(0, 0.05)]) * (rows - rng.uniform(0, len(margin))) ** 2
     margin[columns + corner < rng.uniform(0.2, 0.9) * margin.shape[1]] = rng.choice([255, rng.randint(0, 255)])

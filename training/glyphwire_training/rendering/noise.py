@@ -6,7 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey
+from glyphwire.geometry import Grey
 
 _BANK_SIZE = 1 << 22
 NOISE_MEAN, NOISE_DEVIATION = 128, 40

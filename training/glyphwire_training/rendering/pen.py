@@ -5,7 +5,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Floats, Mask
+from glyphwire.geometry import Floats, Mask
 
 HEIGHT = 40
 # Each style is its strokes, split by "/". A stroke is a curve through points "xy" on a grid of 0 to 9, and

@@ -4,8 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from glyphwire.arrays import Grey
-from glyphwire_training.rendering import display_lines, gtin_lines, hand_lines, micr_lines, mrz_lines, text_lines
+from glyphwire.geometry import Grey
+from glyphwire_training import framings
+from glyphwire_training.rendering import (
+    display_crops,
+    display_lines,
+    gtin_lines,
+    hand_lines,
+    micr_lines,
+    mrz_lines,
+    text_lines,
+)
 from glyphwire_training.samples import Sample
 
 
@@ -17,13 +26,14 @@ class Renderer:
     compose: Callable[[Random, dict[str, list[Grey]]], Sample] | None = None
     # The profile on whose values the thresholds for fields are set, if the model also reads what is no field.
     profile: str | None = None
+    frame: framings.Framing = framings.as_text  # for the lines of real photos
 
 
 RENDERERS = {
     "text": Renderer(text_lines.ALPHABET, text_lines.render_text_line, profile="price"),
     "mrz": Renderer(mrz_lines.ALPHABET, mrz_lines.render_mrz_line),
     "micr": Renderer(micr_lines.ALPHABET, micr_lines.render_micr_line, micr_lines.compose_micr_line),
-    "gtin": Renderer(gtin_lines.ALPHABET, gtin_lines.render_gtin_line),
-    "display": Renderer(display_lines.ALPHABET, display_lines.render_display_line),
+    "gtin": Renderer(gtin_lines.ALPHABET, gtin_lines.render_gtin_line, frame=framings.as_product_code),
+    "display": Renderer(display_lines.ALPHABET, display_crops.render_display, frame=framings.as_display),
     "hand-digits": Renderer(hand_lines.ALPHABET, hand_lines.render_hand_line, hand_lines.compose_hand_line),
 }

@@ -5,11 +5,11 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
+from glyphwire.geometry import Grey, Mask
 from glyphwire_training.rendering.camera import expose, loose_crop, on_paper
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, Face, pick_face
-from glyphwire_training.rendering.hand_lines import wobble
 from glyphwire_training.rendering.pen import STYLES, cross_out, pen_stroke
+from glyphwire_training.rendering.surfaces import wobble
 
 _SIDE = 56
 
@@ -25,7 +25,7 @@ def scanned(rng: Random, face: Face, character: str) -> Grey:
     """As 12 point print scans at 150 to 200 dots an inch: at any offset, a little askew, soft and noisy."""
     scale = rng.uniform(14, 20) / CAP_HEIGHT
     move = cv2.getRotationMatrix2D((_SIDE / 2, _SIDE / 2), rng.gauss(0, 1), 1)
-    move[:, 2] += np.array([rng.uniform(-7, 7), rng.uniform(-7, 7)])
+    move[:, 2] = move[:, 2] + np.array([rng.uniform(-7, 7), rng.uniform(-7, 7)])
     ink = cv2.resize(
         cv2.warpAffine(printed(face, character), move, (_SIDE, _SIDE)),
         None,

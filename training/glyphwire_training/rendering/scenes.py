@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from glyphwire.arrays import Grey
+from glyphwire.geometry import Grey
 from glyphwire_training.rendering.noise import NOISE_DEVIATION, NOISE_MEAN, smooth_noise, white_noise
 
 FRAME_SHAPE = 720, 1280

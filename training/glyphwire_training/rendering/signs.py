@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Grey, Mask
+from glyphwire.geometry import Grey, Mask
 from glyphwire_training.rendering.camera import loose_crop, on_paper
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, Glyph
 from glyphwire_training.rendering.noise import NOISE_MEAN, smooth_noise
@@ -21,7 +21,7 @@ def sign(rng: Random, glyphs: list[Glyph]) -> Grey:
     if rng.random() < 0.1:
         glyphs = [replace(glyph, top=glyph.top + rng.randint(-2, 2)) for glyph in glyphs]
     printed = compose(glyphs, CAP_HEIGHT, tracking)
-    printed = replace(printed, ink=_embolden(rng, printed.ink, heavier))
+    printed = replace(printed, ink=embolden(rng, printed.ink, heavier))
     ink, box = _seen_from_aside(rng, _decorate(rng, add_surroundings(rng, printed).ink), printed)
     crop = on_paper(
         rng, loose_crop(rng, ink, box, (-0.03, rng.choice([0.05, 0.12, 0.25, 0.4])), distort=1.25), copied=0
@@ -35,7 +35,7 @@ def sign(rng: Random, glyphs: list[Glyph]) -> Grey:
     return cv2.bitwise_not(crop) if rng.random() < 0.4 else crop
 
 
-def _embolden(rng: Random, ink: Mask, pixels: int) -> Mask:
+def embolden(rng: Random, ink: Mask, pixels: int) -> Mask:
     """Thickens strokes, but keeps the counters of a face that is heavy already open."""
     bold = cv2.dilate(ink, np.ones((rng.randint(0, pixels) + 1, pixels + 1), np.uint8))
     counters = cv2.morphologyEx(ink, cv2.MORPH_BLACKHAT, np.ones((pixels + 2,) * 2, np.uint8))

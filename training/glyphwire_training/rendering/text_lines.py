@@ -3,25 +3,34 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import replace
 from random import Random
 
 import cv2
 import numpy as np
 
-from glyphwire.models.alphabet import SAME_UPSIDE_DOWN, UNKNOWN
-from glyphwire_training.rendering import texts
+from glyphwire.recognize.alphabet import OTHER_CURRENCY, SAME_UPSIDE_DOWN, UNKNOWN
+from glyphwire_training.rendering import marked_lines, texts
 from glyphwire_training.rendering.camera import bend, bleed, guilloche, loose_crop, on_paper, photograph, starve
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.fonts import Face, Glyph, pick_face
 from glyphwire_training.rendering.signs import sign
-from glyphwire_training.rendering.typeset import Print, add_surroundings, compose, scaled, typeset, wear
+from glyphwire_training.rendering.typeset import Print, add_surroundings, compose, glyphs_of, scaled, typeset, wear
 from glyphwire_training.samples import Sample
 
-ALPHABET = "".join(map(chr, range(32, 127))) + "£€¥¢" + UNKNOWN
-_GROUPS = {"sans": 30, "serif": 15, "mono": 24, "pixel": 22, "display": 4, "ocr-a": 2, "ocr-b": 4}
-_TYPOGRAPHIC = str.maketrans("“”‘’—–", "\"\"''--") | str.maketrans({"ﬁ": "fi", "ﬂ": "fl"})
-_CENTS = re.compile(r"([$£€]?\d{1,4})[.,](\d\d)")
+ALPHABET = "".join(map(chr, range(32, 127))) + "£€¥¢" + UNKNOWN + OTHER_CURRENCY
+_GROUPS = {"sans": 30, "serif": 15, "mono": 24, "pixel": 22, "display": 4, "ocr-a": 2, "ocr-b": 4, "hand": 3}
+_TYPOGRAPHIC = (
+    dict.fromkeys(map(ord, texts.OTHER_CURRENCIES), OTHER_CURRENCY)
+    | str.maketrans("“”‘’—–", "\"\"''--")
+    | str.maketrans({"ﬁ": "fi", "ﬂ": "fl"})
+)
+_MARKED = {
+    marked_lines.render_shelf_price: 42,
+    marked_lines.render_sprayed_line: 20,
+    marked_lines.render_painted_line: 22,
+    marked_lines.render_embossed_line: 9,
+    marked_lines.render_struck_amount: 7,
+}
 
 
 def label(text: str) -> str:
@@ -34,20 +43,6 @@ def label(text: str) -> str:
 
 def any_face(rng: Random) -> Face:
     return pick_face(rng, rng.choices(list(_GROUPS), list(_GROUPS.values()))[0])
-
-
-def glyphs_of(face: Face, text: str) -> tuple[str, list[Glyph]]:
-    """As much of the text as the face can print, and its glyphs."""
-    found = [(each, glyph) for each in (text if face.has_lower_case else text.upper()) if (glyph := face.glyph(each))]
-    return "".join(each for each, _ in found), [glyph for _, glyph in found]
-
-
-def raise_cents(rng: Random, glyphs: list[Glyph], cap_height: int) -> list[Glyph]:
-    """A shelf price: its last two digits small and high, mostly with no point before them."""
-    scale = rng.uniform(0.42, 0.68)
-    cents = [scaled(glyph, scale, top=-cap_height) for glyph in glyphs[-2:]]
-    cents[0] = replace(cents[0], left=cents[0].left + 2, advance=cents[0].advance + 2)
-    return glyphs[: -3 if rng.random() < 0.75 else -2] + cents
 
 
 def hide_one_end(rng: Random, printed: Print, text: str) -> str:
@@ -81,14 +76,6 @@ def _blot_one(rng: Random, printed: Print, text: str) -> str:
         points = [(rng.randint(left, right), rng.randint(top, bottom)) for _ in range(14)]
         cv2.polylines(printed.ink, [np.array(points, np.int32)], False, 255, 3)
     return text[:place] + UNKNOWN + text[place + 1 :]
-
-
-def _box_last(rng: Random, printed: Print) -> None:
-    """A container number's check digit stands in a frame."""
-    (left, right), pad = printed.spans[-1], rng.randint(4, 6)
-    cv2.rectangle(
-        printed.ink, (left - pad, printed.box[1] - pad), (right + pad, printed.box[3] + pad), 255, rng.randint(1, 2)
-    )
 
 
 def _shows_its_way_up(face: Face, text: str) -> bool:
@@ -130,25 +117,22 @@ def _render_book_line(rng: Random) -> Sample:
 
 
 def render_text_line(rng: Random) -> Sample:
-    if rng.random() < 0.1:
+    if rng.random() < 0.06:
         return Sample(photograph(rng, clutter(rng)), "")
+    if rng.random() < 0.38:
+        marked = rng.choices(list(_MARKED), list(_MARKED.values()))[0](rng)
+        return Sample(marked.crop, label(marked.text))
     if (kind := rng.random()) < 0.33:
         return _render_sign(rng) if kind < 0.26 else _render_book_line(rng)
     face, roll = any_face(rng), rng.random()
-    shelf_price = roll < 0.05 and not face.is_pixel
-    wanted = f"{rng.choice(['', '', '$', '£', '€'])}{int(10 ** rng.uniform(-0.3, 3))}.{texts.digits(rng, 2)}"
-    text, glyphs = glyphs_of(face, wanted if shelf_price else texts.any_text(rng))
+    text, glyphs = glyphs_of(face, texts.any_text(rng))
     if not text.strip():
         return render_text_line(rng)
-    if shelf_price and _CENTS.fullmatch(text):
-        glyphs = raise_cents(rng, glyphs, face.cap_height)
     printed = typeset(rng, face, glyphs)
     if roll > 0.985 and len(text) > 2 and (text[0] + text[-1]).isalnum() and not set(text[0] + text[-1]) & set("1Iilj"):
         text = hide_one_end(rng, printed, text)
     elif 0.96 < roll < 0.985 and len(text) > 2:
         text = _blot_one(rng, printed, text)
-    elif 0.1 < roll < 0.3 and text[-2:-1] == " " and text[-1].isdigit():
-        _box_last(rng, printed)
     printed = add_surroundings(rng, wear(rng, printed))
     crop = loose_crop(rng, printed.ink, printed.box, (-0.02, rng.choice([0.15, 0.15, 0.25, 0.25, 0.4, 0.55])), 1)
     # Upside down is unreadable, unless the print is just as valid that way up.

@@ -9,7 +9,8 @@ from glyphwire_training.rendering.fonts import package_files, packages
 PRINTABLE = string.digits + string.ascii_letters + string.punctuation
 ACCENTED = "éèêëáàâäåíîïóôöúùûüñçÉÈÁÄÅÖÜÑÇ"
 FOREIGN = "©®°§¶µ½¼±÷ßæðþ¿«»™†ЖДЯЩΩΣΔλπ→■●★√≈∞"
-_LIKE_DIGITS = "°°°°ºº²²²³³¹ª½½¼¾µµøßß§§×÷±łð₹₩₽‰éééèêöóôàáç"
+_LIKE_DIGITS = "°°°°ºº²²²³³¹ª½½¼¾µµøßß§§×÷±łð‰éééèêöóôàáç"
+OTHER_CURRENCIES = "₹₹₺₺₩₽₪₫₱₴₦฿"
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 _COMMON_WORDS = (
     "the the the of of and and to to in in a a is that for it as was with be by on not he I this are or his from at "
@@ -85,6 +86,8 @@ def amount(rng: Random) -> str:
     roll = rng.random()
     if roll < 0.3:
         text = rng.choice(_CURRENCY_BEFORE) + text
+    elif roll > 0.9:
+        text = rng.choice(["{1}{0}", "{1}{0}", "{1} {0}", "{0} {1}"]).format(text, rng.choice(OTHER_CURRENCIES))
     elif roll < 0.5:
         text += rng.choice(_AFTER_AMOUNT)
     return rng.choices(["{}", "-{}", "- {}", "({})", "+{}", "*{}"], [80, 13, 2, 2, 1, 2])[0].format(text)
@@ -106,6 +109,27 @@ def date(rng: Random) -> str:
             f"{time}:{rng.randrange(60):02} {rng.choice(['AM', 'PM', 'pm', ''])}",
         ]
     )
+
+
+def date_mark(rng: Random) -> str:
+    """What a coder puts on a package."""
+    day, month, year = f"{rng.randint(1, 31):02}", rng.randint(1, 12), rng.randint(2015, 2039)
+    named = rng.choice([f"{month:02}"] * 4 + [MONTHS[month - 1].upper()])
+    parts = rng.choice(
+        [(year, named, day), (day, named, year), (day, named, year % 100), (named, day, year), (named, year)]
+    )
+    printed = rng.choice([".", ".", ".", "/", "/", "-", " ", ". ", ""]).join(map(str, parts))
+    lot = rng.choice(["L", "LOT ", "L:", "", ""]) + code(rng)[:9]
+    before = rng.choice(["", "", "", "", "EXP ", "EXP:", "BB ", "BEST BY ", "MFG ", "E:", "MHD ", "USE BY "])
+    after = rng.choice(["", "", "", f" {rng.randrange(24):02}:{rng.randrange(60):02}", " " + lot[:5]])
+    return (lot if rng.random() < 0.25 else before + printed + after).strip()
+
+
+def plate_code(rng: Random) -> str:
+    """A card's number, a vehicle's, or a serial number."""
+    vin = "".join(rng.choices("ABCDEFGHJKLMNPRSTUVWXYZ0123456789", k=11)) + digits(rng, 6)
+    card = " ".join(digits(rng, 4) for _ in range(rng.randint(1, 4)))
+    return rng.choice([vin, vin[: rng.randint(6, 12)], card, card, code(rng), rare_word(rng).upper()])
 
 
 def code(rng: Random) -> str:

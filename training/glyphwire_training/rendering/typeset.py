@@ -6,7 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.arrays import Mask
+from glyphwire.geometry import Mask
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, Face, Glyph
 from glyphwire_training.rendering.noise import NOISE_DEVIATION, NOISE_MEAN, smooth_noise, white_noise
 
@@ -18,6 +18,16 @@ class Print:
     ink: Mask
     box: tuple[int, int, int, int]  # left, top, right, bottom of the text
     spans: list[tuple[int, int]]  # left and right of each glyph
+
+    def trimmed(self) -> Mask:
+        left, top, right, bottom = self.box
+        return self.ink[max(0, top) : bottom, max(0, left) : right]
+
+
+def glyphs_of(face: Face, text: str) -> tuple[str, list[Glyph]]:
+    """As much of the text as the face can print, and its glyphs."""
+    found = [(each, glyph) for each in (text if face.has_lower_case else text.upper()) if (glyph := face.glyph(each))]
+    return "".join(each for each, _ in found), [glyph for _, glyph in found]
 
 
 def scaled(glyph: Glyph, scale: float, top: int | None = None) -> Glyph:
@@ -71,6 +81,15 @@ def _enlarge_dots(rng: Random, printed: Print, cap_height: int) -> Print:
         ink = cv2.resize(printed.ink, None, fx=scale, fy=scale, interpolation=blend)
     left, top, right, bottom = (scale * side for side in printed.box)
     return Print(ink, (left, top, right, bottom), [(scale * a, scale * b) for a, b in printed.spans])
+
+
+def sprayed_print(rng: Random, dots: Print, cap_height: int) -> Print:
+    """A pixel face as separate drops, or as drops that have run together."""
+    pitch = round(CAP_HEIGHT / cap_height) + 1
+    ink = _sprayed(rng, dots.ink, pitch)
+    ink = cv2.dilate(ink, np.ones((rng.randint(1, 3), rng.randint(1, 3)), np.uint8))
+    left, top, right, bottom = (pitch * side for side in dots.box)
+    return Print(ink, (left, top, right, bottom), [(pitch * a, pitch * b) for a, b in dots.spans])
 
 
 def _sprayed(rng: Random, dots: Mask, pitch: int) -> Mask:

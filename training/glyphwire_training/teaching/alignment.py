@@ -5,13 +5,13 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from glyphwire.arrays import Floats, Ints
-from glyphwire.library import shipped_path
-from glyphwire.models.alphabet import UNKNOWN
-from glyphwire.models.bundle import load_bundle
-from glyphwire.models.glyph_model import run_cost
-from glyphwire.models.runtime import LineModel
-from glyphwire.vision.glyphs import Pieces, cut_line
+from glyphwire.bundles.bundle import load_bundle
+from glyphwire.bundles.library import shipped_path
+from glyphwire.geometry import Floats, Ints
+from glyphwire.recognize.alphabet import UNKNOWN
+from glyphwire.recognize.glyph_model import run_cost
+from glyphwire.recognize.glyphs import Pieces, cut_line
+from glyphwire.recognize.models import LineModel
 from glyphwire_training.classifiers.classifier import Examples
 from glyphwire_training.classifiers.templates import unit_rows
 from glyphwire_training.samples import Sample

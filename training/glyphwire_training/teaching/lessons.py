@@ -9,16 +9,15 @@ from random import Random
 import cv2
 import numpy as np
 
+from glyphwire.bundles.bundle import Bundle
 from glyphwire.errors import InputError
-from glyphwire.images import as_grey
-from glyphwire.models.bundle import Bundle
-from glyphwire.scoring.folders import labelled_images
+from glyphwire.system.images import as_grey
 from glyphwire_training.photos import rows_of_photo
 from glyphwire_training.rendering.camera import loose_crop, photograph
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, Face
-from glyphwire_training.rendering.text_lines import glyphs_of
-from glyphwire_training.rendering.typeset import compose
+from glyphwire_training.rendering.typeset import compose, glyphs_of
 from glyphwire_training.samples import Sample
+from glyphwire_training.scoring.folders import labelled_images
 
 PRINTABLE = "".join(map(chr, range(33, 127)))
 MOST_LESSONS = 400

@@ -8,10 +8,10 @@ from random import Random
 import msgspec
 import numpy as np
 
-from glyphwire.arrays import Floats
+from glyphwire.bundles.bundle import Manifest, profile_member
 from glyphwire.errors import InputError
-from glyphwire.models.alphabet import UNKNOWN
-from glyphwire.models.bundle import Manifest, profile_member
+from glyphwire.geometry import Floats
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.classifiers.classifier import Classifier, Examples, Refusal, calibrate_refusal
 from glyphwire_training.classifiers.methods import METHODS, Method
 from glyphwire_training.packing import pack_measured

@@ -1,0 +1,50 @@
+"""Tells the edge of a label, or of a display's window, from the edge of something that lies on it."""
+
+import cv2
+import numpy as np
+
+from glyphwire.detect.sampling import sample
+from glyphwire.geometry import Grey, Quad
+
+# The view has the print this many pixels high, and reaches this many heights above it and below, inwards and outwards.
+_UNIT, _AROUND, _INWARDS, _OUTWARDS = 12, 7, 3, 3
+_LEAST_STEP, _MOST_LEAN, _CROOKED = 8, 0.3, 1.2
+_SMOOTH = 0.045  # a surface changes by at most this share of its level from one pixel to the next
+
+
+def ends_at_own_edge(frame: Grey, end: Quad, reach: float) -> bool:
+    """`end` is centred where the print stops, is as high as the print and points away from it.
+
+    An edge within `reach` heights is the label's own if it is straight and square to the row, and if what lies beyond
+    it also runs round a corner to lie above or below the print. A thumb or a card does not.
+    """
+    unit, width, height = end.height / _UNIT, (_INWARDS + _OUTWARDS) * _UNIT, 2 * _AROUND * _UNIT
+    around = Quad(*end.point((_OUTWARDS - _INWARDS) * end.height / 2, 0), width * unit, height * unit, end.angle)
+    view = cv2.resize(sample(frame, around, 2 * width, 2 * height), (width, height), interpolation=cv2.INTER_AREA)
+    middle, start = height // 2, _INWARDS * _UNIT
+    band = view[middle - 2 * _UNIT // 3 : middle + 2 * _UNIT // 3, start : start + round(reach * _UNIT) + 6].astype(
+        np.float32
+    )
+    slopes = band[:, 2:] - band[:, :-2]
+    typical = np.median(slopes, axis=0)
+    first = int((np.abs(typical) >= max(_LEAST_STEP, 0.5 * np.abs(typical).max())).argmax())
+    near = slice(max(0, first - 3), first + 5)
+    rising = np.maximum(slopes[:, near] * np.sign(typical[first]), 0) ** 2
+    places, rows = rising @ np.arange(rising.shape[1]) / (rising.sum(axis=1) + 1), np.arange(len(band))
+    lean, at = np.polyfit(rows, places, 1)
+    if (
+        abs(typical[first]) < _LEAST_STEP
+        or abs(lean) > _MOST_LEAN
+        or np.sort(np.abs(places - at - lean * rows))[-2] > _CROOKED
+    ):
+        return False
+    edge = start + near.start + 1 + round(at + lean * len(band) / 2)
+    return any(_runs_round(view, edge + past, float(band[:, 0].mean())) for past in (2, 4, 7))
+
+
+def _runs_round(view: Grey, column: int, paper: float) -> bool:
+    middle, level = len(view) // 2, float(view[len(view) // 2, column])
+    step, same = max(3, _SMOOTH * level), np.zeros((len(view) + 2, view.shape[1] + 2), np.uint8)
+    same[1:-1, 1:-1] = 2 * (np.abs(view - np.float32(level)) > 0.6 * abs(level - paper))
+    cv2.floodFill(view, same, (column, middle), 0, step, step, 4 | cv2.FLOODFILL_MASK_ONLY | 1 << 8)
+    return abs(level - paper) > _LEAST_STEP and bool((same[1:-1, _UNIT] == 1).any())

@@ -1,0 +1,117 @@
+"""For each `finder`, which of the detected lines are read and how they are framed."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from glyphwire.detect.bars import digit_rows
+from glyphwire.detect.centre_lines import Found
+from glyphwire.detect.displays import framed_display
+from glyphwire.detect.framing import framed
+from glyphwire.detect.rows import SAME_DIRECTION, by_direction, joined
+from glyphwire.geometry import Grey, holding
+from glyphwire.reading import Line
+from glyphwire.recognize.forms import read_boxes
+from glyphwire.recognize.job import Job
+from glyphwire.recognize.lines import ReadLine, read_line
+from glyphwire.recognize.orientation import Framing, finished_lines, read_group
+from glyphwire.recognize.scenes import read_edge_boxes
+
+# Gives the frame's detected lines. It is a call, since some finders never need them.
+Detect = Callable[[], list[Found]]
+_ROW_GAP = 0.9  # heights
+_SURELY_PRINT = 0.7  # the detector's score for a line that counts even if it cannot be read
+# A passport's zone is two rows of 36 or 44 characters or three of 30, with no space in them.
+_ZONE_LENGTH, _ZONE_ROW, _MOST_OF_A_ZONE = 15, 25, 64
+_MOST_DISPLAYS = 3
+_SURE, _LIKELY = 0.95, 0.3
+
+
+def _read_rows(frame: Grey, lines: list[Found], job: Job, framing: Framing = framed) -> list[Line]:
+    groups = [joined(group, _ROW_GAP) for group in by_direction(lines)]
+    if job.upright:
+        groups = [each for each in groups if each[0].is_column or abs(each[0].quad.angle) < SAME_DIRECTION]
+    pairs = [pair for group in groups for pair in read_group(frame, group, job, framing)]
+    job.trace("straighten", [read.crop for _, read in pairs])
+    return finished_lines(frame, _without_parts([read for found, read in pairs if _is_print(found, read)]), job)
+
+
+def _is_print(found: Found, read: ReadLine) -> bool:
+    return read.legibility.has_word(2) or (found.score > _SURELY_PRINT and bool(read.line.characters))
+
+
+def _without_parts(reads: list[ReadLine]) -> list[ReadLine]:
+    """A line that ink has carried on may have taken in another, such as its own small cents."""
+    quads = [each.line.quad for each in reads]
+    parts = {
+        inner
+        for outer, inner in zip(*holding(quads, quads).nonzero(), strict=True)
+        if quads[inner].width < quads[outer].width
+        and reads[inner].legibility.worth <= reads[outer].legibility.worth
+        and abs(quads[outer].locate(quads[inner].x, quads[inner].y)[1]) < 0.36 * quads[outer].height
+    }
+    return [each for number, each in enumerate(reads) if number not in parts]
+
+
+def read_lines(frame: Grey, detect: Detect, job: Job) -> list[Line]:
+    return _read_rows(frame, detect(), job)
+
+
+def _read_zone(frame: Grey, detect: Detect, job: Job) -> list[Line]:
+    """The long rows alone, if they read as a zone."""
+    rows = [row for group in by_direction(detect()) for row in joined(group, 2) if row.quad.length > _ZONE_LENGTH]
+    zone = [
+        line
+        for line in _read_rows(frame, rows, job)
+        if sum(each.confidence > _SURE for each in line.characters) >= _ZONE_ROW
+    ]
+    return zone if sum(len(line.text) for line in zone) >= _MOST_OF_A_ZONE else read_lines(frame, detect, job)
+
+
+def _read_displays(frame: Grey, detect: Detect, job: Job) -> list[Line]:
+    rows = [row._replace(is_column=False) for group in by_direction(detect()) for row in joined(group, 1.2)]
+    tallest = sorted(rows, key=lambda row: -row.quad.height * row.score * min(2, row.quad.length))[:_MOST_DISPLAYS]
+    return [line for line in _read_rows(frame, tallest, job, framed_display) if any(map(str.isdigit, line.text))]
+
+
+def _read_bars(frame: Grey, detect: Detect, job: Job) -> list[Line]:
+    """Each likely reading of a row is a line. One that is sure needs no other framing: its check digit is the test."""
+    rows = [row for group in by_direction(detect()) for row in joined(group, 2)]
+    lines: list[Line] = []
+    for framings in digit_rows(frame, rows):
+        reads = []
+        for quad in framings:
+            if job.upright and math.cos(quad.angle) < math.cos(SAME_DIRECTION):
+                break
+            reads.append(read_line(frame, quad, job))
+            if reads[-1].line.confidence > _SURE:
+                break
+        job.trace("straighten", [each.crop for each in reads])
+        read = sorted(
+            (each.line for each in reads if any(map(str.isdigit, each.line.text))), key=lambda line: line.confidence
+        )
+        lines += {line.text: line for line in read if line.confidence > _LIKELY or line is read[-1]}.values()
+    return lines
+
+
+def _read_form(frame: Grey, detect: Detect, job: Job) -> list[Line]:
+    """With no box in view, the writing is taken to be free."""
+    lines = read_boxes(frame, job)
+    if lines is None and job.model.info.input == "line":
+        return read_lines(frame, detect, Job(job.model, True, job.matters, job.trace))
+    return lines or []
+
+
+def _read_edges(operator: str, frame: Grey, detect: Detect, job: Job) -> list[Line]:
+    return read_edge_boxes(operator, frame, job)
+
+
+FINDERS: dict[str, Callable[[Grey, Detect, Job], list[Line]]] = {
+    "lines": read_lines,
+    "zone": _read_zone,
+    "bars": _read_bars,
+    "display": _read_displays,
+    "boxes": _read_form,
+    **{operator: partial(_read_edges, operator) for operator in ("canny", "sobel", "prewitt")},
+    "none": lambda frame, detect, job: [],
+}

@@ -1,0 +1,84 @@
+"""Reads one framed line: with the quick model, and then with the careful one if it is in doubt and matters."""
+
+import re
+from dataclasses import dataclass
+
+import cv2
+
+from glyphwire.detect.columns import as_row
+from glyphwire.detect.displays import without_housing
+from glyphwire.detect.framing import MARGIN_BESIDE
+from glyphwire.detect.sampling import straighten
+from glyphwire.geometry import Grey, Quad
+from glyphwire.reading import Character, Line
+from glyphwire.recognize.alphabet import UNKNOWN
+from glyphwire.recognize.job import Job
+from glyphwire.recognize.legibility import Legibility
+from glyphwire.recognize.models import Model
+
+# A line model needs a step for each character and one between two alike, so narrow print is drawn wider.
+_LEAST_PITCH, _MOST_WIDER = 0.47, 1.4  # from one character to the next, in heights of the quad
+_SHORT, _SHORT_WIDER = 2.2, 1.3  # a short line may be a price with small cents
+_POINT = re.compile(r"\d[.,]\d")
+
+
+@dataclass(frozen=True, slots=True)
+class ReadLine:
+    line: Line
+    crop: Grey
+    legibility: Legibility
+
+    @property
+    def telling(self) -> int:
+        """How many of its characters show which way is up. A decimal point does as well as a 7."""
+        return self.legibility.telling + bool(_POINT.search(self.line.text)) if self.legibility.worth else 0
+
+    @property
+    def looks_upside_down(self) -> bool:
+        return 2 * self.line.text.count(UNKNOWN) > len(self.line.text.replace(" ", ""))
+
+
+def crop_of(frame: Grey, quad: Quad, model: Model, wider: float = 1, is_column: bool = False) -> Grey:
+    if is_column:
+        return as_row(frame, quad)
+    crop = straighten(frame, quad, model.height, wider if model.info.input == "line" else 1)
+    return without_housing(crop) if model.info.finder == "display" else crop
+
+
+def read_line(frame: Grey, quad: Quad, job: Job, is_column: bool = False) -> ReadLine:
+    model, first = job.model, job.model.quick or job.model
+    wider = _SHORT_WIDER if quad.length < _SHORT else 1
+    crop = crop_of(frame, quad, model, wider, is_column)
+    line = Line.of(first.read(crop), quad, is_column)
+    if line.characters and not is_settled(line, first, job):
+        needed = min(_MOST_WIDER, _LEAST_PITCH * len(line.text) / max(0.1, quad.length - 0.4))
+        if is_narrow := needed > 1.05 * wider and model.info.input == "line" and not is_column:
+            crop = crop_of(frame, quad, model, needed)
+        if is_narrow or first is not model:
+            line = Line.of(model.read(crop), quad, is_column)
+    return ReadLine(line, crop, Legibility.of(line.characters, model.thresholds.text))
+
+
+def is_settled(line: Line, read_by: Model, job: Job) -> bool:
+    """Whether asking again is not worth the time."""
+    if job.matters is None:
+        return line.confidence >= read_by.thresholds.text
+    return line.confidence >= read_by.thresholds.still or not job.matters(line.text)
+
+
+def with_cut_ends(read: ReadLine, frame: Grey) -> list[Character]:
+    """The line's characters, with a doubt at each end that runs into the frame's edge or into more ink."""
+    crop, quad, quarter = read.crop, read.line.quad, len(read.crop) // 4
+    darkest, lightest, _, _ = cv2.minMaxLoc(crop)
+
+    def is_cut(side: int) -> bool:
+        column = crop[:, 0 if side < 0 else -1].tolist()
+        # A rule or the sheet's edge runs from top to bottom, and a letter does not.
+        stands_out = max(
+            min(abs(level - column[0]), abs(level - column[-1]))
+            for level in (min(column[quarter:-quarter]), max(column[quarter:-quarter]))
+        )
+        x, y = quad.point(side * (quad.width / 2 - 0.6 * MARGIN_BESIDE * quad.height), 0)
+        return 2 * stands_out > lightest - darkest or not (0 < x < frame.shape[1] - 1 and 0 < y < len(frame) - 1)
+
+    return [Character("", 0, 0)] * is_cut(-1) + read.line.characters + [Character("", 0, 1)] * is_cut(1)

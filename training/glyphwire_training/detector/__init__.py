@@ -1,0 +1,1 @@
+"""The text detector: its scenes, network and fit."""

@@ -1,0 +1,130 @@
+"""Lines as photos of goods hold them: shelf prices, sprayed dates, and codes on steel and plastic."""
+
+import string
+from random import Random
+
+import cv2
+import numpy as np
+
+from glyphwire.geometry import Grey
+from glyphwire.recognize.alphabet import UNKNOWN
+from glyphwire_training.rendering import surfaces, texts
+from glyphwire_training.rendering.camera import bend, loose_crop, on_paper, photograph
+from glyphwire_training.rendering.fonts import CAP_HEIGHT, pick_face
+from glyphwire_training.rendering.shelf_prices import shelf_price
+from glyphwire_training.rendering.signs import embolden
+from glyphwire_training.rendering.typeset import (
+    Print,
+    add_surroundings,
+    compose,
+    glyphs_of,
+    sprayed_print,
+    typeset,
+    wear,
+)
+from glyphwire_training.samples import Sample
+
+
+def _cut(rng: Random, image: Grey, printed: Print, narrower: float = 1) -> Grey:
+    crop = loose_crop(rng, image, printed.box, (0.03, rng.choice([0.2, 0.2, 0.32])), distort=0.8)
+    return cv2.resize(crop, (max(4, round(crop.shape[1] * narrower)), len(crop)), interpolation=cv2.INTER_LINEAR)
+
+
+def render_shelf_price(rng: Random) -> Sample:
+    printed, text = shelf_price(rng)
+    if rng.random() < 0.05:
+        surfaces.strike_through(rng, printed)
+        text = UNKNOWN * len(text.replace(" ", ""))
+    left, top, right, bottom = printed.box
+    for row in (top - rng.randint(8, 14), bottom + rng.randint(2, 8)):
+        if rng.random() < 0.35:  # the small print above and below
+            at = rng.randint(left - 40, right - 20), row + 6
+            cv2.putText(printed.ink, texts.till_row(rng), at, cv2.FONT_HERSHEY_SIMPLEX, 0.28, 255, 1, cv2.LINE_AA)
+    image = on_paper(rng, printed.ink, copied=0)
+    image = surfaces.framed(rng, image, printed.box) if rng.random() < 0.5 else image
+    crop = _cut(rng, image, printed, rng.uniform(0.8, 1.55))
+    return Sample(photograph(rng, cv2.bitwise_not(crop) if rng.random() < 0.1 else crop, 18), text)
+
+
+def render_struck_amount(rng: Random) -> Sample:
+    """A price that is struck through is no price. One that is underlined still is."""
+    face = pick_face(rng, rng.choice(["sans", "sans", "serif", "mono"]))
+    text, glyphs = glyphs_of(face, rng.choice(["", "", "$", "£", "€"]) + texts.number(rng))
+    lead, leading = glyphs_of(face, rng.choice(["", "", "", "", "Was ", "RRP ", texts.word(rng) + " "]))
+    printed = compose(leading + glyphs, face.cap_height)
+    if len(text) < 3:
+        return render_struck_amount(rng)
+    left, (_, top, right, bottom) = printed.spans[len(lead)][0], printed.box
+    if rng.random() < 0.75:
+        surfaces.strike_through(rng, Print(printed.ink, (left, top, right, bottom), []))
+        text = UNKNOWN * len(text.replace(" ", ""))
+    else:
+        printed.ink[bottom + rng.randint(0, 4) :, left:right][: rng.randint(1, 3)] = 255
+    return Sample(photograph(rng, _cut(rng, on_paper(rng, printed.ink), printed), 16), lead + text)
+
+
+def sprayed_row(rng: Random) -> tuple[Print, str]:
+    """A date or a lot code from an inkjet or laser coder."""
+    face = pick_face(rng, "pixel")
+    if face.cap_height > 11:
+        return sprayed_row(rng)
+    text, glyphs = glyphs_of(face, texts.date_mark(rng))
+    return sprayed_print(rng, compose(glyphs, face.cap_height, rng.choice([0, 0, 1, 1, 2])), face.cap_height), text
+
+
+def render_sprayed_line(rng: Random) -> Sample:
+    printed, text = sprayed_row(rng)
+    printed = add_surroundings(rng, wear(rng, printed) if rng.random() < 0.4 else printed)
+    ink = surfaces.wobble(rng, printed.ink, 1.5, 30) if rng.random() < 0.3 else printed.ink
+    ink = _cut(rng, ink, printed, rng.uniform(0.7, 1.15))
+    crop = on_paper(rng, bend(rng, ink, 4) if rng.random() < 0.4 else ink, copied=0)
+    crop = surfaces.on_foil(rng, crop) if rng.random() < 0.5 else crop
+    return Sample(photograph(rng, cv2.bitwise_not(crop) if rng.random() < 0.2 else crop, 15), text)
+
+
+def container_number(rng: Random) -> str:
+    """All or part of one. Its check digit is random, so that the model cannot lean on it."""
+    owner, serial = "".join(rng.choices(string.ascii_uppercase, k=3)) + "U", texts.digits(rng, 6)
+    check, size = texts.digits(rng, 1), texts.digits(rng, 2) + rng.choice("GGGRTU") + texts.digits(rng, 1)
+    gap = " " * rng.randint(1, 3)
+    whole, split = f"{owner}{gap}{serial} {check}", f"{serial[:3]} {serial[3:]} {check}"
+    return rng.choice([whole, whole, whole, owner, f"{serial} {check}", f"{serial} {check}", split, size])
+
+
+def painted_row(rng: Random, wanted: str) -> tuple[Print, str]:
+    """Capitals on steel or plastic, widely set, at times through a stencil or with the last in a box."""
+    face = pick_face(rng, rng.choices(["sans", "display", "mono", "ocr-a", "ocr-b"], [50, 15, 22, 7, 6])[0])
+    (text, glyphs), heavier = glyphs_of(face, wanted), rng.choice([0, 0, 1, 2])
+    if not text.strip():
+        return painted_row(rng, wanted)
+    printed = compose(glyphs, CAP_HEIGHT, heavier + rng.choice([rng.uniform(0, 4), rng.uniform(2, 14)]))
+    ink, (left, top, right, bottom) = embolden(rng, printed.ink, heavier), printed.box
+    if text[-2:-1] == " " and rng.random() < 0.65:
+        middle, half, pad = sum(printed.spans[-1]) // 2, rng.randint(13, 18), rng.randint(3, 6)
+        cv2.rectangle(ink, (middle - half, top - pad), (middle + half, bottom + pad), 255, rng.randint(1, 3))
+        top, right, bottom = top - pad // 2, middle + half, bottom + pad // 2
+    printed = Print(ink, (left, top, right, bottom), printed.spans)
+    if rng.random() < 0.15:
+        surfaces.stencil(rng, printed, text)
+    return printed, text
+
+
+def render_painted_line(rng: Random) -> Sample:
+    printed, text = painted_row(rng, container_number(rng) if rng.random() < 0.75 else texts.plate_code(rng))
+    printed = add_surroundings(rng, wear(rng, printed))
+    for (left, right), character in zip(printed.spans, text, strict=True):
+        if character == " " and rng.random() < 0.2:  # a door's locking rod
+            printed.ink[:, left + 2 : right + rng.randint(4, 9)] = rng.randint(60, 255)
+    image = on_paper(rng, printed.ink, copied=0)
+    image = cv2.bitwise_not(image) if rng.random() < 0.7 else image
+    image = surfaces.corrugated(rng, image, rng.uniform(30, 110)) if rng.random() < 0.5 else image
+    return Sample(photograph(rng, _cut(rng, image, printed, rng.uniform(0.55, 1)), 16), text)
+
+
+def render_embossed_line(rng: Random) -> Sample:
+    face = pick_face(rng, rng.choice(["ocr-a", "ocr-a", "ocr-b", "mono", "sans", "sans"]))
+    text, glyphs = glyphs_of(face, texts.plate_code(rng))
+    printed = typeset(rng, face, glyphs)
+    image = surfaces.embossed(rng, np.asarray(printed.ink))
+    image = surfaces.on_foil(rng, image) if rng.random() < 0.3 else image
+    return Sample(photograph(rng, _cut(rng, image, printed), 22), text)
