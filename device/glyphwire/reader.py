@@ -91,13 +91,12 @@ class Reader:
         return self._first_accepted(lambda profile, _: decide_scanned(text, symbology, profile))
 
     def _first_accepted(self, read_with: Callable[[Profile, Model], Reading]) -> Reading:
-        refusals = []
+        attempts = {}
         for profile in self.profiles:
-            reading = read_with(profile, self.models[profile.description.bundle])
+            reading = attempts[profile.name] = read_with(profile, self.models[profile.description.bundle])
             if reading.value is not None:
-                return replace(reading, profile=profile.name)
-            refusals.append(reading)
-        return most_telling(refusals)
+                return replace(reading, profile=profile.name, attempts=attempts)
+        return replace(most_telling(list(attempts.values())), attempts=attempts)
 
 
 def rows_of_crop(crop: Grey, model: Model, field: Field | None) -> Rows:

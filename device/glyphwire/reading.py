@@ -1,6 +1,7 @@
 """A frame, and what reading it gives back."""
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -31,14 +32,17 @@ class Reason(StrEnum):
 
     NO_TEXT = "no text"
     NO_MATCH = "nothing fits the profile"
+    MISSING_FIELD = "a field is missing"
     FORBIDDEN = "a character that the field forbids scored far higher"
     CHECK_FAILED = "a check failed"
     WEAK = "a character is weak"
     CLOSE_RIVAL = "the runner-up for a character is close"
     NO_MARGIN = "no clear margin at an end of the field"
     WAY_UP = "the print reads differently upside down, and nothing shows which way is up"
+    UNCLEAR_DATE = "the date does not show its year, month and day"
     VETOED = "the profile's veto is in view"
     BARS_DISAGREE = "the bars and the printed digits disagree"
+    SUMS_DISAGREE = "the receipt's sums give another total"
     TALLER_AMOUNT = "a taller amount is in view"
     SEVERAL_VALUES = "different values fit"
 
@@ -88,6 +92,21 @@ class Reading:
     guess: str | None = field(default=None, repr=False)  # a value that lacks at most confidence; never send it
     identity: str | None = field(default=None, repr=False)  # of a field; equal for two printed forms of one thing
     place: list[Quad] = field(default_factory=list, repr=False)  # where `guess` stands
+    cause: str | None = field(default=None, repr=False)  # the print that `reason` is about, such as the veto's word
+    cause_place: list[Quad] = field(default_factory=list, repr=False)
+    # Of a record: each field's own reading, the fields that hold it back, and how parts from any frames make one.
+    parts: dict[str, "Reading"] = field(default_factory=dict, repr=False)
+    missing: list[str] = field(default_factory=list, repr=False)
+    join: Callable[[Mapping[str, "Reading"]], "Reading"] | None = field(default=None, repr=False, compare=False)
+    # By profile, the reading of each one that was tried. None is tried after the first that accepts.
+    attempts: dict[str, "Reading"] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def why(self) -> str | None:
+        """The refusal in words, with its cause. It may quote the print, so it is not for logs."""
+        if self.missing:
+            return "; ".join(f"the field {name} is missing ({self.parts[name].why})" for name in self.missing)
+        return f"{self.reason}: {self.cause}" if self.cause else self.reason
 
     @property
     def is_doubtful(self) -> bool:
