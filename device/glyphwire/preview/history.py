@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from glyphwire.geometry import Grey
-from glyphwire.reading import Reading
+from glyphwire.reading import Frame, Reading
 
 _MOST_ENTRIES, _MOST_PIXELS = 12, 24_000_000
 _SECONDS_OF_ONE_REFUSAL = 1.5
@@ -27,12 +27,13 @@ class History:
     """The loop writes, and the page's threads read. Each attribute is replaced whole, so no lock is needed."""
 
     def __init__(self) -> None:
-        self.frame: Grey | None = None
+        self.frame: Frame | None = None
         self.reads: tuple[Entry, ...] = ()
         self.sent: deque[tuple[float, bytes, str]] = deque(maxlen=_MOST_ENTRIES)
         self._numbers = count(1)
 
-    def note_read(self, reading: Reading, is_accepted: bool, frame: Grey | None, item: int | None) -> None:
+    def note_read(self, reading: Reading, is_accepted: bool, picture: Frame | None, item: int | None) -> None:
+        frame = picture.pixels if picture else None
         text, outcome = (
             reading.value or reading.text,
             f"read as {reading.profile}" if is_accepted else str(reading.reason),

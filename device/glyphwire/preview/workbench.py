@@ -82,7 +82,8 @@ class Workbench:
             self._shown = deque((each for each in self._shown if each is not picked), _FRAMES_TO_SAVE_FROM)
         else:
             past = {each.number: each.frame for each in self._history.reads}
-            frame = self._history.frame if request.entry is None else past.get(request.entry)
+            latest = self._history.frame
+            frame = (latest.pixels if latest else None) if request.entry is None else past.get(request.entry)
             if frame is None or request.held is not None:
                 return None
             picked = next(self._numbers), frame

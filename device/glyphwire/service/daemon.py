@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 from prometheus_client import start_http_server
 
 from glyphwire.errors import InputError
-from glyphwire.reading import Frame
+from glyphwire.reading import Frame, Reading
 from glyphwire.service import systemd
 from glyphwire.service.capture import Capture, Ended, Opened
 from glyphwire.service.config import Config
@@ -26,6 +26,7 @@ from glyphwire.sources.items import Damaged, Scan
 from glyphwire.system.crash_note import CrashNote
 from glyphwire.system.workers import Crash
 from glyphwire.till.delivery import Fate, Message
+from glyphwire.till.framing import frame, no_read_reply
 from glyphwire.till.link import Command, Settled
 from glyphwire.updates.live_models import LiveModels
 from glyphwire.updates.slots import Store, default_state_dir
@@ -57,7 +58,7 @@ class Daemon:
         self._models.refresh()
         recognition = Recognition(config, self._models.library(), config.profiles if self._models.has_history else ())
         self._observers = Observers(self._setup, open_page)
-        self._dispatcher = Dispatcher(config, recognition, self.metrics, self._observers, self._send, self._undelivered)
+        self._dispatcher = Dispatcher(config, recognition, self.metrics, self._observers, self._accept, self._no_read)
         self._in_flight, self._ticked_at, self._reload_error = 0, time.monotonic(), ""
         self._held_back: list[Capture] = []
         self._ended: set[Capture] = set()
@@ -165,6 +166,17 @@ class Daemon:
         self._dispatcher.on_command(name, time.monotonic())
         for capture in self._devices.captures:
             capture.commands.append(name)
+
+    def _accept(self, reading: Reading, source: str, now: float) -> None:
+        content = frame(reading.value or "", self._dispatcher.recognition.symbology(reading), self._config.till)
+        if content is None:
+            self._undelivered("unsendable")
+        else:
+            self._send(Message(content, now))
+
+    def _no_read(self, now: float) -> None:
+        if self._config.till.no_read:
+            self._send(Message(no_read_reply(self._config.till), now, is_read=False))
 
     def _send(self, message: Message) -> None:
         self._in_flight += message.is_read

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from glyphwire.geometry import Grey
 from glyphwire.presentations.agreement import SAME_TEXT
 from glyphwire.presentations.marked_text import likeness
 from glyphwire.presentations.scanner import Scanner
@@ -16,8 +15,6 @@ from glyphwire.service.metrics import Metrics
 from glyphwire.service.observers import Observers
 from glyphwire.service.recognition import Recognition
 from glyphwire.sources.items import Scan
-from glyphwire.till.delivery import Message
-from glyphwire.till.framing import frame, no_read_reply
 
 
 class Dispatcher:
@@ -27,12 +24,13 @@ class Dispatcher:
         recognition: Recognition,
         metrics: Metrics,
         observers: Observers,
-        send: Callable[[Message], None],
-        undelivered: Callable[[str], None],
+        accept: Callable[[Reading, str, float], None],
+        no_read: Callable[[float], None],
+        is_enabled: bool = True,
     ) -> None:
         self.config, self.recognition = config, recognition
-        self._metrics, self._send, self._undelivered = metrics, send, undelivered
-        self._observers, self.is_enabled = observers, True
+        self._metrics, self._hand_over, self._no_read = metrics, accept, no_read
+        self._observers, self.is_enabled = observers, is_enabled
         self._recorded: dict[str, int] = {}  # the presentation that each replay of a recording is at
         self._triggered_until: float | None = None
         self._scanners: dict[str, Scanner] = defaultdict(lambda: Scanner(Tracker()))
@@ -56,7 +54,7 @@ class Dispatcher:
         self._metrics.frames.inc()
         history, recorder = self._observers.history, self._observers.recorder
         if history:
-            history.frame = picture.pixels
+            history.frame = picture
         if picture.presentation is not None:
             self._follow_recording(source, picture.presentation)
         elif self.config.mode == "trigger" and self._triggered_until is None:
@@ -74,11 +72,11 @@ class Dispatcher:
             held and reading and (reading.guess == held.value or likeness(held.text, reading.text) > SAME_TEXT)
         )
         if outcome.message:
-            self._accept(outcome.message, source, now, picture.pixels)
+            self._accept(outcome.message, source, now, picture)
         elif held:
             self._duplicates.still_in_view(held, source, now)
         if reading and not (outcome.message or shows_held):
-            self._refuse(reading, picture.pixels)
+            self._refuse(reading, picture)
         if recorder:
             recorder.see(source, picture, outcome, shows_held or not self.is_enabled, config.gone_seconds)
 
@@ -108,30 +106,26 @@ class Dispatcher:
             self._end_trigger(now)
 
     def _end_trigger(self, now: float) -> None:
-        if self._triggered_until is not None and self.config.till.no_read:
-            self._send(Message(no_read_reply(self.config.till), now, is_read=False))
+        if self._triggered_until is not None:
+            self._no_read(now)
         self._triggered_until = None
 
-    def _accept(self, reading: Reading, source: str, now: float, pixels: Grey | None) -> None:
+    def _accept(self, reading: Reading, source: str, now: float, picture: Frame | None) -> None:
         if not self._duplicates.admits(reading, source, now):
             self._metrics.duplicates.inc()
             return
         self._triggered_until = None
         self._metrics.reads.labels(reading.profile).inc()
         if self._observers.history:
-            self._observers.history.note_read(reading, True, pixels, None)
-        content = frame(reading.value or "", self.recognition.symbology(reading), self.config.till)
-        if content is None:
-            self._undelivered("unsendable")
-        else:
-            self._send(Message(content, now))
+            self._observers.history.note_read(reading, True, picture, None)
+        self._hand_over(reading, source, now)
 
-    def _refuse(self, reading: Reading, pixels: Grey | None) -> None:
+    def _refuse(self, reading: Reading, picture: Frame | None) -> None:
         reason = reading.reason or (Reason.WEAK if reading.is_doubtful else Reason.NO_TEXT)
         if reason is not Reason.NO_TEXT:
             self._metrics.refusals.labels(reason.name.lower()).inc()
             if self._observers.history:
-                self._observers.history.note_read(replace(reading, reason=reason), False, pixels, None)
+                self._observers.history.note_read(replace(reading, reason=reason), False, picture, None)
 
     def _follow_recording(self, source: str, presentation: int) -> None:
         """A recording holds just the frames that were read, and each presentation began with nothing in view."""

@@ -8,8 +8,8 @@ from typing import Protocol
 
 from glyphwire.bundles.library import Library
 from glyphwire.fields.profile import Profile
-from glyphwire.geometry import Grey, Region
-from glyphwire.reading import Reading
+from glyphwire.geometry import Region
+from glyphwire.reading import Frame, Reading
 from glyphwire.service.config import Config, RecordSettings
 from glyphwire.service.recorder import Recorder
 
@@ -30,9 +30,9 @@ class Setup:
 class History(Protocol):
     """What the loop tells the set-up page."""
 
-    frame: Grey | None
+    frame: Frame | None
 
-    def note_read(self, reading: Reading, is_accepted: bool, frame: Grey | None, item: int | None) -> None:
+    def note_read(self, reading: Reading, is_accepted: bool, frame: Frame | None, item: int | None) -> None:
         """`item` numbers the presentation that the reading belongs to, where there is one."""
 
     def note_sent(self, content: bytes, fate: str) -> None: ...
