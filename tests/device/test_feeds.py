@@ -1,7 +1,10 @@
 """The protocols of serial feeds, a byte at a time and in random pieces."""
 
 import io
-from itertools import pairwise
+import termios
+from contextlib import closing
+from functools import partial
+from itertools import count, pairwise
 
 import cv2
 import numpy as np
@@ -11,13 +14,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from glyphwire.reading import Frame
 from glyphwire.sources import ssi
 from glyphwire.sources.camera import CameraSettings, controls_for, luma
+from glyphwire.sources.feeds import serial_image
 from glyphwire.sources.image_stream import MAX_IMAGE_BYTES, ImageSplitter
 from glyphwire.sources.items import Damaged, Scan
 from glyphwire.sources.text_stream import TextSplitter
 from glyphwire.sources.vc0706 import Vc0706Host
+from glyphwire.system.serial_line import ErrorMarks, LineSettings
 from simulated_camera import SimulatedVc0706
+from support import eventually
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (16, 24), np.uint8)
 JPEG = cv2.imencode(".jpg", PIXELS)[1].tobytes()
@@ -34,6 +41,12 @@ JUNK = st.binary(max_size=30) | st.sampled_from(
 def in_pieces(feed, data, cuts=None):
     edges = range(len(data) + 1) if cuts is None else [0, *sorted(cut % (len(data) + 1) for cut in cuts), len(data)]
     return [event for start, end in pairwise(edges) for event in feed(data[start:end])]
+
+
+def after_a_pause(terminator=""):
+    splitter = TextSplitter(terminator)
+    splitter.silence(1)
+    return splitter
 
 
 def whole(events):
@@ -73,22 +86,98 @@ def test_an_endless_image_is_dropped_and_counted():
 )
 def test_text_scans_are_split_at_any_line_end(scans, cuts):
     data = "".join(shape.format(text) for text, shape in scans).encode()
-    assert in_pieces(TextSplitter().feed, data, cuts) == [Scan(text) for text, _ in scans]
+    assert in_pieces(after_a_pause().feed, data, cuts) == [Scan(text) for text, _ in scans]
 
 
-def test_neither_part_of_a_broken_scan_passes_for_a_value():
-    splitter = TextSplitter()
-    assert whole(
-        splitter.feed(b"12") + splitter.silence() + splitter.feed(b"4.99\r1\xff.00\r" + b"9" * 9000 + b"\r5.00\r")
-    ) == [Scan("5.00")]
+def texts_of(steps, terminator=""):
+    """Each step is bytes that arrive, or seconds of silence. The port has just been opened."""
+    splitter = TextSplitter(terminator)
+    found = [
+        each for step in steps for each in (splitter.feed(step) if isinstance(step, bytes) else splitter.silence(step))
+    ]
+    return [each.text if isinstance(each, Scan) else None for each in found]
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([b"87.40\r5.00\r"], [None, "5.00"]),
+        ([b"\n5.00\r"], ["5.00"]),
+        ([b"\x025.00\3"], ["5.00"]),
+        ([1, b"45", 0.2, b"6.78\r5.00\r"], [None, None, "5.00"]),
+        ([1, b"45", 0.2, 3, b"6.78\r5.00\r"], [None, None, "5.00"]),
+        ([1, b"45", 0.2, 6, b"6.78\r"], [None, "6.78"]),
+        ([1, b"45", 0.2, b"\x026.78\3"], [None, "6.78"]),
+        ([1, b"45", 0.2, b"\xff", 0.2, b"6.78\r"], [None, None]),
+        ([1, b"45", 0.1, b"6.78\r"], ["456.78"]),
+        ([1, b"4", 0.2, b"6.78\r"], [None, None]),
+        ([1, b"4", 0.2, 1, b"6.78\r"], [None, "6.78"]),
+        ([1, b"\xfe", 0.2, b"6.78\r", b"\0", 0.2, b"5.00\r"], ["6.78", "5.00"]),
+        ([1, b"\x006.78\r1\xff.00\r" + b"9" * 9000 + b"\r5.00\r"], [None, None, None, "5.00"]),
+    ],
+)
+def test_no_fragment_passes_for_a_scan_and_noise_costs_no_good_one(steps, expected):
+    assert texts_of(steps) == expected
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.floats(0.15, 0.99)), max_size=8), st.integers(0, 8))
+def test_wherever_scans_are_opened_into_or_paused_only_whole_ones_pass(pauses, lost):
+    scans, steps = [f"{number}4721.75" for number in range(1, len(pauses) + 1)], []
+    for text, (place, seconds) in zip(scans, pauses, strict=True):
+        data = text.encode() + b"\r"
+        steps += [data[:place], seconds, data[place:]] if steps else [data[lost:]]
+    assert set(texts_of(steps)) <= {None, *scans}
 
 
 def test_a_chosen_terminator_lets_a_scan_have_rows():
-    assert TextSplitter(b"\3").feed(b"\2AB\r\nCD\r\n\3") == [Scan("AB\nCD")]
+    assert texts_of([1, b"AB\r\nCD\r\n\3"], "\3") == ["AB\nCD"]
+
+
+def test_a_pause_ends_the_scan_of_a_scanner_that_sends_no_suffix():
+    steps = [b"7.40", 0.2, b"18.", 0.05, b"20", 0.2, b"\xff", 0.2, b"~", 0.2, 1, b"5.00", 0.2]
+    assert texts_of(steps, "none") == [None, "18.20", None, "5.00"]
+    unended = after_a_pause()
+    assert "feed.terminator" in (unended.feed(b"5.00") + unended.silence(1))[0].cause
+
+
+@given(st.lists(st.tuples(st.sampled_from(b"\0\xffa"), st.booleans())), st.none() | st.lists(st.integers(0)))
+def test_the_kernels_marks_for_bad_bytes_are_undone(received, cuts):
+    marked = b"".join(bytes([255, 0, byte] if is_bad else [byte] * (1 + (byte == 255))) for byte, is_bad in received)
+    found = [each for run in in_pieces(ErrorMarks().split, marked, cuts) for each in ([None] if run is None else run)]
+    assert found == [None if is_bad else byte for byte, is_bad in received]
+
+
+def test_the_kernel_is_told_to_check_parity_and_an_image_with_a_bad_byte_is_dropped(wire):
+    line = wire()
+    with closing(serial_image(line.path, LineSettings(parity="even"))) as feed:
+        next(feed)
+        flags = termios.tcgetattr(line.descriptor)
+        assert flags[0] & (termios.INPCK | termios.PARMRK | termios.IGNPAR) == termios.INPCK | termios.PARMRK
+        line.send(JPEG)
+        assert eventually(lambda: next(feed)).pixels.shape == PIXELS.shape
+        # A pseudo-terminal makes no parity errors, so from here the test writes the marks itself.
+        flags[0] &= ~termios.PARMRK
+        termios.tcsetattr(line.descriptor, termios.TCSANOW, flags)
+        marked = PGM.replace(b"\xff", b"\xff\xff")
+        line.send(marked[:-5] + b"\xff\0" + marked[-5:] + marked)
+        assert [type(eventually(lambda: next(feed))) for _ in "ab"] == [Damaged, Frame]
 
 
 def decoded(text, status=0):
     return ssi.packet(ssi.DECODED, b"\x0b" + text, ssi.SCANNER, status)
+
+
+def garbled(data, place=-1):
+    return data[:place] + bytes([data[place] ^ 0x40]) + data[place:][1:]
+
+
+def ssi_texts(*steps, opened_at=-60):
+    """Each step is bytes that arrive, or seconds of silence."""
+    host, now, found = ssi.SsiHost(opened_at), 0, []
+    for step in steps:
+        now += 0 if isinstance(step, bytes) else step
+        found += in_pieces(partial(host.feed, now=now), step) if isinstance(step, bytes) else host.silence(now)
+    return [each.text for each in whole(found)]
 
 
 def test_ssi_packets_match_the_manuals():
@@ -96,26 +185,67 @@ def test_ssi_packets_match_the_manuals():
 
 
 def test_ssi_drops_a_resend_and_keeps_a_second_can():
-    host = ssi.SsiHost()
-    data = decoded(b"111") + decoded(b"111", ssi.RESEND) + decoded(b"111") + decoded(b"222", ssi.RESEND)
-    assert [each.text for each in in_pieces(lambda piece: host.feed(piece, 0), data)] == ["111", "111", "222"]
-    assert host.replies() == ssi.packet(ssi.ACK) * 4
+    can, again = decoded(b"111"), decoded(b"111", ssi.RESEND)
+    assert ssi_texts(can, again, can, garbled(can), again, 1, decoded(b"222", ssi.RESEND)) == ["111"] * 3 + ["222"]
 
 
 def test_ssi_joins_packets_and_asks_again_for_a_damaged_one():
-    host = ssi.SsiHost()
-    assert whole(host.feed(decoded(b"AB", ssi.MORE) + decoded(b"CD")[:-1] + b"\0", 0)) == []
-    assert host.replies() == ssi.packet(ssi.ACK) + ssi.packet(ssi.NAK, b"\1")
-    assert host.feed(b"", 0, starved=True) + host.feed(decoded(b"CD", ssi.RESEND), 1) == [Scan("ABCD", "ean-13")]
+    host = ssi.SsiHost(-60)
+    assert whole(host.feed(decoded(b"AB", ssi.MORE) + garbled(decoded(b"CD")), 0)) == []
+    assert host.output(0).startswith(ssi.packet(ssi.ACK) + ssi.packet(ssi.NAK, b"\1"))
+    assert host.silence(1) + host.feed(decoded(b"CD", ssi.RESEND), 1) == [Scan("ABCD", "ean-13")]
 
 
-@given(st.binary(max_size=300), st.none() | st.lists(st.integers(0)))
+FIRST, MIDDLE, LAST = decoded(b"A" * 250, ssi.MORE), decoded(b"B" * 250, ssi.MORE), decoded(b"C")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [FIRST, garbled(MIDDLE), LAST],
+        [FIRST, garbled(MIDDLE, 2), LAST],
+        [FIRST, garbled(MIDDLE, 2), 0.2, LAST],
+        [garbled(FIRST), MIDDLE, LAST],
+        [garbled(FIRST, 2), LAST],
+        [FIRST, MIDDLE, garbled(LAST)],
+        [FIRST, 2, LAST],
+        [FIRST, 12, decoded(b"C", ssi.RESEND)],
+        [FIRST, 40],
+    ],
+)
+def test_an_ssi_scan_that_lost_a_part_is_dropped_whole(steps):
+    assert ssi_texts(*steps, 0.2, decoded(b"next")) == ["next"]
+
+
+@pytest.mark.parametrize("steps", [[LAST], [2, decoded(b"B", ssi.MORE | ssi.RESEND), LAST]])
+def test_an_ssi_scan_that_may_have_begun_before_the_port_opened_is_dropped(steps):
+    assert ssi_texts(*steps, decoded(b"next"), opened_at=0) == ["next"]
+
+
+@given(st.binary(max_size=100), st.none() | st.lists(st.integers(0)))
 def test_ssi_finds_its_place_after_junk(junk, cuts):
-    host = ssi.SsiHost()
-    found = in_pieces(lambda piece: host.feed(piece, 0), junk + decoded(b"4006381333931"), cuts) + host.feed(
-        b"", 0, True
-    )
+    host = ssi.SsiHost(-60)
+    found = in_pieces(partial(host.feed, now=0), junk + decoded(b"4006381333931"), cuts) + host.silence(0)
     assert whole(found) == [Scan("4006381333931", "ean-13")]
+
+
+def test_an_ssi_scanner_is_woken_set_to_packets_and_told_again_until_it_answers():
+    host, clock = ssi.SsiHost(0), count(0, 0.1)
+    use_packets, disable = bytes.fromhex("07 c6 04 00 ff ee 01 fd 41"), ssi.packet(0xEA)
+
+    def said(seconds):
+        return [output for _ in range(round(10 * seconds)) if (output := host.output(next(clock)))]
+
+    for name in ("enable", "disable"):
+        host.command(name)
+    assert said(0.5) == [b"\0", use_packets]
+    host.feed(ssi.packet(ssi.ACK, source=ssi.SCANNER), 0)
+    assert said(0.5) == [b"\0", disable]
+    host.feed(ssi.packet(ssi.NAK, b"\1", ssi.SCANNER), 0)
+    assert said(20) == [b"\0", ssi.packet(0xEA, status=ssi.RESEND)] * 2
+    # It has lost power, and sends bare text again.
+    assert [type(each) for each in host.feed(b"4006381333931", 30) + host.silence(31)] == [Damaged]
+    assert said(0.5) == [b"\0", use_packets]
 
 
 @given(

@@ -73,7 +73,7 @@ class Capture(Worker):
             return usb_camera(device, config.camera) if device else pi_camera(config.camera)
         line = replace(config.feed, baud=config.feed.baud or FEED_BAUD[kind])
         if kind == "serial-text":
-            return feeds.serial_text(device, line, line.terminator.encode())
+            return feeds.serial_text(device, line, line.terminator)
         if kind == "ssi":
             return feeds.ssi_scanner(device, line, self.commands)
         return feeds.vc0706_camera(device, line) if kind == "vc0706" else feeds.serial_image(device, line)

@@ -11,38 +11,44 @@ from glyphwire.reading import Frame
 from glyphwire.sources import ssi, vc0706
 from glyphwire.sources.image_stream import ImageSplitter
 from glyphwire.sources.items import Damaged, Item, Stream
-from glyphwire.sources.text_stream import TextSplitter
+from glyphwire.sources.text_stream import PAUSE_SECONDS, TextSplitter
 from glyphwire.system.images import decode_pages
-from glyphwire.system.serial_line import LineSettings, SerialLine
+from glyphwire.system.serial_line import ErrorMarks, LineSettings, SerialLine
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.03
 _MAX_FRAME_PIXELS = 12_000_000
 
 
 def serial_image(path: str, settings: LineSettings) -> Stream:
-    splitter = ImageSplitter()
-    with closing(SerialLine(path, settings)) as line:
+    splitter, has_parity = ImageSplitter(), settings.parity != "none"
+    marks = ErrorMarks()
+    with closing(SerialLine(path, settings, mark_errors=has_parity)) as line:
         for data, quiet in _chunks(line):
-            yield from map(_still, splitter.silence() if quiet > 1 else splitter.feed(data) if data else [])
+            # None stands for what no image survives: a long pause, or a byte with bad parity.
+            for run in [None] if quiet > 1 else marks.split(data) if has_parity else [data]:
+                yield from map(_still, splitter.silence() if run is None else splitter.feed(run) if run else [])
             yield None
 
 
-def serial_text(path: str, settings: LineSettings, terminator: bytes | None) -> Stream:
+def serial_text(path: str, settings: LineSettings, terminator: str) -> Stream:
     splitter = TextSplitter(terminator)
     with closing(SerialLine(path, settings)) as line:
-        for data, quiet in _chunks(line):
-            yield from splitter.silence() if quiet > 1 else splitter.feed(data)
+        for data, quiet in _chunks(line, settle=True):
+            yield from splitter.feed(data) if data else splitter.silence(quiet)
             yield None
 
 
 def ssi_scanner(path: str, settings: LineSettings, commands: deque[str]) -> Stream:
     """`commands` holds the till's commands that are still to be passed on."""
-    host = ssi.SsiHost()
     with closing(SerialLine(path, settings)) as line:
-        for data, quiet in _chunks(line):
-            scans = host.feed(data, time.monotonic(), starved=quiet > 0.2)
-            if replies := host.replies() + (ssi.packet(ssi.COMMANDS[commands.popleft()]) if commands else b""):
-                line.write(replies)
+        host = ssi.SsiHost(time.monotonic())
+        for data, quiet in _chunks(line, settle=True):
+            now = time.monotonic()
+            scans = host.silence(now) if quiet >= PAUSE_SECONDS else host.feed(data, now)
+            while commands:
+                host.command(commands.popleft())
+            if output := host.output(now):
+                line.write(output)
             yield from scans
             yield None
 
@@ -67,13 +73,19 @@ def vc0706_camera(path: str, settings: LineSettings) -> Stream:
             yield None
 
 
-def _chunks(line: SerialLine) -> Iterator[tuple[bytes, float]]:
-    """What arrives, and how many seconds the line has been quiet."""
-    heard_at = time.monotonic()
+def _chunks(line: SerialLine, settle: bool = False) -> Iterator[tuple[bytes, float]]:
+    """What arrives, or else for how many seconds the line is known to have been quiet.
+
+    With `settle` the first wait is a whole pause, so that a feed which says that it is open trusts its next scan.
+    """
+    heard_at, wait = time.monotonic(), PAUSE_SECONDS if settle else _POLL_SECONDS
     while True:
-        data = line.read(_POLL_SECONDS)
-        heard_at = time.monotonic() if data else heard_at
-        yield data, time.monotonic() - heard_at
+        # Time for which this thread is held up after the read must not pass for silence.
+        quiet = time.monotonic() - heard_at + wait
+        if data := line.read(wait):
+            heard_at, quiet = time.monotonic(), 0
+        wait = _POLL_SECONDS
+        yield data, quiet
 
 
 def _still(image: bytes | Damaged) -> Item:

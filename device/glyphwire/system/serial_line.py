@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import select
 import termios
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from msgspec import Meta, Struct
 
 Baud = Annotated[int, Meta(ge=50, le=4_000_000)]
 Parity = Literal["none", "even", "odd", "mark", "space"]
+_MARK = re.compile(rb"(\xff\xff|\xff\x00.|\xff\x00?\Z)", re.DOTALL)
 
 
 class LineSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,7 +25,16 @@ class LineSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class SerialLine:
-    def __init__(self, path: str, settings: LineSettings, xon_xoff: bool = False, rts_cts: bool = False) -> None:
+    """A byte that came with bad parity or framing reads as zero, or with `mark_errors` as ErrorMarks expects."""
+
+    def __init__(
+        self,
+        path: str,
+        settings: LineSettings,
+        xon_xoff: bool = False,
+        rts_cts: bool = False,
+        mark_errors: bool = False,
+    ) -> None:
         # A pseudo-terminal has no parity or word length, and refuses to be told of them twice.
         shape = LineSettings() if os.path.realpath(path).startswith("/dev/pts/") else settings
         with _as_os_error():
@@ -38,6 +49,11 @@ class SerialLine:
                 rtscts=rts_cts,
                 exclusive=True,
             )
+            # pyserial turns the check off, and leaves on whatever made the last program's bad bytes vanish.
+            flags = termios.tcgetattr(self.fileno())
+            flags[0] &= ~(termios.IGNPAR | termios.BRKINT)
+            flags[0] |= termios.INPCK | termios.PARMRK * mark_errors
+            termios.tcsetattr(self.fileno(), termios.TCSANOW, flags)
 
     def fileno(self) -> int:
         return self._port.fileno()
@@ -54,12 +70,13 @@ class SerialLine:
             return self._port.out_waiting
 
     def is_clear_to_send(self) -> bool:
-        try:
+        with _if_it_has_the_wire():
             return self._port.cts
-        except OSError as error:
-            if error.errno in (errno.ENOTTY, errno.EINVAL):  # the device has no such wire
-                return True
-            raise
+        return True
+
+    def request_to_send(self, is_wanted: bool) -> None:
+        with _if_it_has_the_wire():
+            self._port.rts = is_wanted
 
     def discard(self) -> None:
         with _as_os_error():
@@ -71,6 +88,29 @@ class SerialLine:
                 self.discard()
         with suppress(OSError):
             self._port.close()
+
+
+class ErrorMarks:
+    """Undoes the kernel's marking, in which FF 00 stands before a bad byte and a real FF is doubled."""
+
+    def __init__(self) -> None:
+        self._unfinished = b""
+
+    def split(self, data: bytes) -> list[bytes | None]:
+        """Runs of good bytes, with None for each bad one."""
+        runs: list[bytes | None] = []
+        pieces, self._unfinished = _MARK.split(self._unfinished + data), b""
+        good = [pieces[0]]
+        for mark, after in zip(pieces[1::2], pieces[2::2], strict=True):
+            if mark == b"\xff\xff":
+                good.append(b"\xff")
+            elif len(mark) == 3:
+                runs += b"".join(good), None
+                good = []
+            else:
+                self._unfinished = mark
+            good.append(after)
+        return [*runs, b"".join(good)]
 
 
 def read_ready(descriptor: int, seconds: float = 0) -> bytes:
@@ -90,6 +130,15 @@ def write_ready(descriptor: int, data: bytes) -> int:
         return os.write(descriptor, data) if select.select([], [descriptor], [], 0)[1] else 0
     except BlockingIOError:
         return 0
+
+
+@contextmanager
+def _if_it_has_the_wire() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOTTY, errno.EINVAL):
+            raise
 
 
 @contextmanager
