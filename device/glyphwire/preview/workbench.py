@@ -94,7 +94,7 @@ class Workbench:
         check_region(draft.region)
         within, left, top = crop_region(frame, draft.region)
         seen, error = self._reader(["text"], setup.library).read(within, still=False), None
-        toml = draft.profile_toml() if draft.pattern else draft.camera_toml(setup.camera_region)
+        toml = draft.profile_toml() if draft.pattern else draft.camera_toml(setup.config.camera.region)
         try:
             if draft.pattern:  # the very text that the user will copy is what is tried
                 tried = self._reader([Profile(toml, "draft", "the pattern")], setup.library, toml).read(

@@ -118,12 +118,16 @@ class Daemon:
         recognition, config = self._dispatcher.recognition, self._config
         folder = Path(config.preview.folder or (self._state_dir or Path()) / "labelled").absolute()
         profiles = recognition.reader.profiles if recognition.reader else []
-        return Setup(profiles, recognition.library, config.camera.region, folder, self.status().problems)
+        return Setup(
+            profiles, recognition.library, config, folder, self.status().problems, self._has_ended(), self._ticked_at
+        )
+
+    def _has_ended(self) -> bool:
+        return bool(self._ended) and self._ended >= set(self._devices.captures)
 
     def _has_replayed_all(self) -> bool:
         """The set-up page stays up after a replay, to be looked at."""
-        has_ended = bool(self._ended) and self._ended >= set(self._devices.captures)
-        return has_ended and not self._in_flight and not self._config.preview.port
+        return self._has_ended() and not self._in_flight and not self._config.preview.port
 
     def _next_event(self) -> object:
         if self._held_back and not self._in_flight:

@@ -8,7 +8,6 @@ from typing import Protocol
 
 from glyphwire.bundles.library import Library
 from glyphwire.fields.profile import Profile
-from glyphwire.geometry import Region
 from glyphwire.reading import Frame, Reading
 from glyphwire.service.config import Config, RecordSettings
 from glyphwire.service.recorder import Recorder
@@ -22,9 +21,11 @@ class Setup:
 
     profiles: list[Profile]
     library: Library
-    camera_region: Region | None
+    config: Config
     save_folder: Path
     problems: list[str]
+    has_ended: bool  # every source is a replay that has run out
+    ticked_at: float  # when the loop last went round, by the monotonic clock
 
 
 class History(Protocol):
