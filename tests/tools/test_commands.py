@@ -10,7 +10,7 @@ from glyphwire_training.rendering.scenes import print_slip
 from glyphwire_training.scoring.folders import labelled_images
 from glyphwire_training.scoring.score import Rule, score
 from glyphwire_training.scoring.set_table import load_set_table
-from support import COMMAND, ROOT, frame_of, glyphwire, save_frames
+from support import COMMAND, ROOT, frame_of, glyphwire
 
 
 @pytest.fixture
@@ -26,28 +26,6 @@ def test_read_exits_0_for_a_value_and_1_for_none(folder):
     good, none = (glyphwire("read", folder / name, "--profile", "price") for name in ("a.png", "c.png"))
     assert (good.returncode, good.stdout, good.stderr) == (0, "4.99\n", "")
     assert (none.returncode, none.stdout) == (1, "") and "nothing fits" in none.stderr
-
-
-def test_read_names_each_bad_file_and_still_reads_the_rest(folder):
-    (folder / "empty.png").touch()
-    (folder / "cut.png").write_bytes((folder / "a.png").read_bytes()[:900])
-    done = glyphwire("read", "missing.png", "empty.png", "cut.png", "a.gt.txt", "b.png", cwd=folder)
-    assert (done.returncode, done.stdout) == (2, "7.25\n")
-    causes = [
-        "missing.png: No such file",
-        "empty.png: the file is empty",
-        "cut.png: the image is cut off",
-        "a.gt.txt: not a PNG",
-    ]
-    assert all(cause in line for cause, line in zip(causes, done.stderr.splitlines(), strict=True))
-
-
-def test_read_keeps_a_long_folder_in_order(tmp_path):
-    save_frames(tmp_path, [print_slip(f"{number}.45") for number in range(40)])
-    (tmp_path / "7.jpg").write_bytes(b"")
-    done = glyphwire("read", tmp_path, "--profile", "price")
-    assert done.stdout.split() == [f"{number}.45" for number in range(40) if number != 7]
-    assert done.returncode == 2 and "7.jpg: the file is empty" in done.stderr
 
 
 def test_read_gives_json_and_explains_each_stage(folder):

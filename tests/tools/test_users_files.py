@@ -36,7 +36,10 @@ def folder(tmp_path):
 
 
 def test_read_and_run_take_them_in_order(folder):
-    for words in ["read", folder, "--profile", folder / "Bon cadeau.TOML"], ["run", "--config", folder / "config.toml"]:
+    for words in (
+        ["read", folder, "--no-names", "--profile", folder / "Bon cadeau.TOML"],
+        ["run", "--config", folder / "config.toml"],
+    ):
         done = glyphwire(*words)
         assert (done.returncode, done.stdout.split()) == (
             0,

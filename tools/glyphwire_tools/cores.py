@@ -1,36 +1,57 @@
-"""Spreads a long list of files over the processor's cores."""
+"""Spreads a list of tasks over the processor's cores."""
 
-import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-T = TypeVar("T")
-# Each worker may hold a large image, and starting one costs as much as reading a few frames.
-_MOST_WORKERS, _LEAST_FOR_A_WORKER = 4, 12
-_work: Callable[[int], Any]
+T, R = TypeVar("T"), TypeVar("R")
+# Only Linux forks safely. Elsewhere a worker starts afresh, which costs as much as a dozen tasks.
+_START, _LEAST_TASKS_EACH = ("fork", 1) if sys.platform == "linux" else ("spawn", 12)
+_MOST_WORKERS = 61  # Windows allows no more
+_work: Callable[[Any], Any]
 
 
-def on_all_cores(work: Callable[[int], T], count: int) -> Iterator[T]:
-    """`work(0)`, `work(1)` and so on, in order. The workers are forked, so `work` need not be picklable."""
-    workers = min(_MOST_WORKERS, len(os.sched_getaffinity(0)), count // _LEAST_FOR_A_WORKER)
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def on_all_cores(work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
+    """The result of each task, in order. `work` must be picklable, and is handed to each worker once."""
+    workers = min(_MOST_WORKERS, usable_cores(), len(tasks) // _LEAST_TASKS_EACH)
     if workers < 2:
-        yield from map(work, range(count))
+        yield from map(work, tasks)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (work,))
+    # These are slow to import, and one image does without them.
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(workers, get_context(_START), _start_worker, (work,))
     try:
-        yield from pool.map(_do_work, range(count), chunksize=4)
+        yield from pool.map(_do_work, tasks, chunksize=min(4, 1 + len(tasks) // (16 * workers)))
+    except BrokenProcessPool as error:
+        raise OSError("a worker process was killed, perhaps for want of memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(work: Callable[[int], Any]) -> None:
+def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers that
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def _do_work(number: int) -> Any:  # noqa: ANN401
-    return _work(number)
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would wait for tasks for ever."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _do_work(task: object) -> Any:  # noqa: ANN401
+    return _work(task)

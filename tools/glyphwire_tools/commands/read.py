@@ -1,84 +1,72 @@
+import io
 import json
+import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 from pathlib import Path
 
-from glyphwire import InputError, Reader, Reading, load_pages
-from glyphwire.system.images import image_files
 from glyphwire_tools import options
+from glyphwire_tools.batch import STANDARD_INPUT, Batch, Outcome
 from glyphwire_tools.cli import BAD_INPUT, complain
-from glyphwire_tools.cores import on_all_cores
+from glyphwire_tools.spreadsheet import write_sheet
 
 READ, NO_READ = 0, 1
+_COLUMNS = ["file", "page", "value", "profile", "reason"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("images", nargs="+", type=Path, metavar="IMAGE", help="an image file, or a folder of them")
+    help_text = f"an image or PDF, a folder of them, or {STANDARD_INPUT} for standard input"
+    parser.add_argument("images", nargs="+", metavar="IMAGE", help=help_text)
     options.add_profile(parser, "default: text")
     parser.add_argument("--line", action="store_true", help="each image is one line, cropped")
     options.add_model(parser)
-    parser.add_argument("--json", action="store_true", help="print one JSON object for each page")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON object for each page")
+    form.add_argument("--csv", action="store_true", help="print a sheet with one row for each page")
+    form.add_argument("--no-names", action="store_true", help="print the values alone, even from several files")
     parser.add_argument("--explain", type=Path, metavar="DIR", help="save a picture of each stage, with its time")
-    parser.epilog = "Exit status: 0 every image gave a value, 1 one gave none, 2 one could not be opened."
+    parser.epilog = "Exit status: 0 every page gave a value, 1 one gave none, 2 one could not be opened."
 
 
 def run(arguments: Namespace) -> int:
-    reader = Reader(options.profiles_of(arguments.profile) or "text", arguments.model)
-    paths = [path for each in arguments.images for path in ((image_files(each) or [each]) if each.is_dir() else [each])]
-    status = READ
-    for lines in on_all_cores(lambda number: _report(reader, paths[number], number + 1, arguments), len(paths)):
-        for outcome, line in lines:
-            if outcome == READ or (outcome == NO_READ and arguments.json):
-                print(line)
-            else:
-                complain(line)
-            status = max(status, outcome)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name may be in any encoding, and the csv module ends its own lines.
+        sys.stdout.reconfigure(errors="backslashreplace")
+        if arguments.csv:
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    status, kept = READ, []
+    for outcome in Batch(arguments).outcomes():
+        status = max(status, BAD_INPUT if outcome.is_fault else NO_READ if outcome.value is None else READ)
+        if arguments.csv:
+            kept.append(outcome)
+        if outcome.is_fault:
+            complain(_printable(str(outcome.why)))
+        elif arguments.json:
+            print(json.dumps({"file": outcome.file, "page": outcome.page, **outcome.details}))
+        elif not arguments.csv:
+            _print(outcome, is_named=not arguments.no_names and arguments.images != [outcome.file])
+    if arguments.csv:
+        _print_sheet(kept)
     return status
 
 
-def _report(reader: Reader, path: Path, number: int, arguments: Namespace) -> list[tuple[int, str]]:
-    """For each page, the exit status that it calls for and what to print."""
-    lines = []
-    try:
-        for page, reading in enumerate(_readings(reader, path, number, arguments), 1):
-            refusal = f"{path}{f', page {page}' * (page > 1)}: no read: {reading.reason}"
-            line = (
-                json.dumps({"file": str(path), "page": page, **as_json(reading)}) if arguments.json else reading.value
-            )
-            lines.append((NO_READ if reading.value is None else READ, line or refusal))
-    except InputError as error:
-        lines.append((BAD_INPUT, str(error)))
-    return lines
+def _print(outcome: Outcome, is_named: bool) -> None:
+    if outcome.value is None:
+        complain(_printable(f"{outcome.place}: no read: {outcome.why}"))
+    elif is_named:
+        print(*(f"{_printable(outcome.place)}: {row}" for row in outcome.value.splitlines()), sep="\n")
+    else:
+        print(outcome.value)
 
 
-def _readings(reader: Reader, path: Path, number: int, arguments: Namespace) -> Iterator[Reading]:
-    for page, image in enumerate(load_pages(path), 1):
-        if arguments.explain:
-            from glyphwire_tools.explain import explain
-
-            yield explain(reader, image, arguments.line, arguments.explain, f"{number}-{path.stem}-page{page}")
-        else:
-            yield reader.read_line(image) if arguments.line else reader.read(image)
-
-
-def as_json(reading: Reading) -> dict[str, object]:
-    lines = [
-        {
-            "text": line.text,
-            "confidence": round(line.confidence, 4),
-            "box": line.box,
-            "characters": [
-                {
-                    "text": each.text,
-                    "confidence": round(each.confidence, 4),
-                    "at": [round(side) for side in line.point_of(each)],
-                }
-                for each in line.characters
-                if each.text.strip()
-            ],
-        }
-        for line in reading.lines
+def _print_sheet(outcomes: list[Outcome]) -> None:
+    names = list(dict.fromkeys(name for each in outcomes for name in each.fields))
+    header = [*_COLUMNS, *(f"fields.{name}" if name in _COLUMNS else name for name in names)]
+    rows = [
+        [each.file, each.page, each.value, each.profile, each.why, *map(each.fields.get, names)] for each in outcomes
     ]
-    return {name: getattr(reading, name) for name in ("text", "value", "reason", "profile", "fields")} | {
-        "lines": lines
-    }
+    write_sheet(sys.stdout, [header, *rows])
+
+
+def _printable(text: str) -> str:
+    """A file's name must not start a line of its own, or steer the terminal."""
+    return "".join(each if each.isprintable() or each in "\xa0\u202f" else ascii(each)[1:-1] for each in text)
