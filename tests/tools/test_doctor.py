@@ -112,7 +112,7 @@ def test_a_fault_in_the_config_is_named_with_a_cure(config, message, tmp_path):
     [
         ("raise ValueError('numpy.dtype size changed')", "built for the system's numpy"),
         ("raise ImportError('No module named libcamera')", "apt install python3-picamera2"),
-        ("MappedArray = None\ndef Picamera2(): raise IndexError", "ribbon cable"),
+        ("MappedArray = None\nclass Picamera2:\n  def __init__(self): raise IndexError", "ribbon cable"),
     ],
 )
 def test_a_camera_that_cannot_be_used(source, message, tmp_path):

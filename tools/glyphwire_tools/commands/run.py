@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--source",
         action="append",
         metavar="S",
-        help="a folder, a video, camera, v4l2:DEVICE, serial-image:PORT, vc0706:PORT, serial-text:PORT "
+        help="a folder, a video, camera, webcam, v4l2:DEVICE, serial-image:PORT, vc0706:PORT, serial-text:PORT "
         "or ssi:PORT; may be repeated",
     )
     parser.add_argument(

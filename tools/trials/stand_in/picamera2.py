@@ -14,6 +14,7 @@ WIDTH, HEIGHT = 1280, 720
 
 class Picamera2:
     camera_controls: ClassVar[dict[str, object]] = {}
+    camera_properties: ClassVar[dict[str, object]] = {}
     camera_config: ClassVar = {"main": {"size": (WIDTH, HEIGHT), "stride": WIDTH, "format": "YUV420"}}
 
     def __init__(self) -> None:
