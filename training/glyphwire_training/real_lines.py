@@ -21,7 +21,7 @@ from glyphwire.detect.sampling import sample
 from glyphwire.errors import InputError
 from glyphwire.geometry import Grey, Quad
 from glyphwire.system.images import as_grey
-from glyphwire_training.framings import Framing, as_text
+from glyphwire_training.framings import Finish, Framing, as_it_is, as_text
 from glyphwire_training.outlines import tightened
 from glyphwire_training.photos import rows_of_photo
 from glyphwire_training.rendering.camera import loose_crop, on_paper, photograph, starve
@@ -64,7 +64,8 @@ class RealLine:
 
 
 class RealLines:
-    def __init__(self, folders: list[Path], alphabet: str, frame: Framing = as_text) -> None:
+    def __init__(self, folders: list[Path], alphabet: str, frame: Framing = as_text, finish: Finish = as_it_is) -> None:
+        self._finish = finish
         sets = [
             [line for line in _load(folder, alphabet, frame) if set(line.box.text) <= set(alphabet)]
             for folder in folders
@@ -80,7 +81,7 @@ class RealLines:
             if size < len(lines) / 50 and zlib.crc32(shop.encode()) % _ONE_SHOP_IN == 0
         }
         self.training = [line for line in lines if line.shop not in self.held_out]
-        self.validation = [line.as_cut() for line in lines if line.shop in self.held_out]
+        self.validation = [self._finished(line.as_cut()) for line in lines if line.shop in self.held_out]
         # A shop with many receipts teaches little more than one with a few, and so does a large folder.
         weights: list[float] = []
         for each in sets:
@@ -89,7 +90,10 @@ class RealLines:
         self._weights = list(accumulate(weights))
 
     def sample(self, rng: Random) -> Sample:
-        return rng.choices(self.training, cum_weights=self._weights)[0].varied(rng)
+        return self._finished(rng.choices(self.training, cum_weights=self._weights)[0].varied(rng))
+
+    def _finished(self, sample: Sample) -> Sample:
+        return replace(sample, crop=self._finish(sample.crop))
 
 
 def shop_of(texts: list[str]) -> str:

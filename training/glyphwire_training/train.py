@@ -77,7 +77,7 @@ def _train_lines(
     if renderer.compose and not isinstance(start, Bundle):
         real: RealGlyphs | RealLines = RealGlyphs(folders, renderer.alphabet, renderer.compose)
     else:
-        real = RealLines(folders, renderer.alphabet, renderer.frame)
+        real = RealLines(folders, renderer.alphabet, renderer.frame, renderer.finish)
 
     def draw(rng: Random) -> Sample:
         return real.sample(rng) if real.training and rng.random() < recipe.real_share else renderer.render(rng)

@@ -1,6 +1,7 @@
 """Finds rows and columns of print: at reduced size first, and finer only where the print is small."""
 
 import math
+from collections.abc import Sequence
 from itertools import compress
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 
 from glyphwire.bundles.bundle import Bundle
 from glyphwire.bundles.runtime import Graph
-from glyphwire.detect.centre_lines import Found, trace_centre_lines
+from glyphwire.detect.centre_lines import Found, Levels, trace_centre_lines
 from glyphwire.detect.maps import CELL, OUTPUTS, SIDE_STEP, SMALL, detector_input
 from glyphwire.detect.sampling import resized
 from glyphwire.errors import InputError
@@ -27,9 +28,7 @@ class Detector:
         if bundle.manifest.models[0].input != "frame":
             raise InputError(f"bundle {bundle.manifest.name} is no detector")
         self.graph = graph = Graph.of(bundle, bundle.manifest.models[0])
-        self._levels = (
-            np.arange(256, dtype=np.uint8).view(np.int8) - np.float32(graph.output_zero)
-        ) * graph.output_scale
+        self._levels = Levels.of(graph.output_scale, graph.output_zero)
         with graph.proving():
             self.look(np.zeros((SIDE_STEP, SIDE_STEP), np.uint8))
 
@@ -98,25 +97,22 @@ def _placed(lines: list[Found], part: Box, view: Grey) -> list[Found]:
 
 def _parts_with_small_print(lines: list[Found], small: Mask) -> list[Box]:
     """Boxes that do not overlap, in the view's pixels."""
+    if not cv2.countNonZero(small) and all(each.quad.height >= _SMALL for each in lines):
+        return []
     if low := [np.array(each.quad.corners()) // CELL for each in lines if each.quad.height < _SMALL]:
         cv2.polylines(small, [each.astype(np.int32) for each in low], True, 1)
     small, count = cv2.dilate(small, np.ones((3, 7), np.uint8)), -1
-    while (
-        len(
-            boxes := [
-                cv2.boundingRect(each)
-                for each in cv2.findContours(small, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-            ]
-        )
-        != count
-    ):
-        count = len(boxes)
+    while count != (count := len(boxes := _boxes_of(small))) and count > 1:
         for box in boxes:
             cv2.rectangle(small, box, 1, -1)
     boxes = boxes if count <= _MOST_PARTS else [cv2.boundingRect(small)]
     return [
         (CELL * left, CELL * top, CELL * (left + width), CELL * (top + height)) for left, top, width, height in boxes
     ]
+
+
+def _boxes_of(mask: Mask) -> list[Sequence[int]]:
+    return [cv2.boundingRect(each) for each in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]]
 
 
 def _runs_out(quad: Quad, inner: Box, outer: Box) -> bool:

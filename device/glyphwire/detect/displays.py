@@ -5,7 +5,9 @@ import numpy as np
 from glyphwire.geometry import MARGIN_ABOVE, Grey, Quad
 
 # In heights. A 1 or a minus sign is slim and stands far from the next digit, so the model is shown its place.
-BEFORE, AFTER = 0.9, 0.4
+BEFORE, AFTER = 1.4, 0.6
+WIDER = 1.35  # a display is drawn this much wider, since its point may be one thirtieth of a digit high
+_SLACK = 0.2
 
 
 def framed_display(frame: Grey, digits: Quad) -> Quad:
@@ -14,10 +16,13 @@ def framed_display(frame: Grey, digits: Quad) -> Quad:
 
 
 def without_housing(crop: Grey) -> Grey:
-    """Limits the levels to those of the glass. A sliver of bright housing would leave dim segments no contrast."""
-    rim = len(crop) // 5
-    glass = crop[rim : len(crop) - rim, rim : crop.shape[1] - rim]
+    """Limits the levels to those among the digits. Bright housing would leave dim segments no contrast."""
+    (height, width), rim = crop.shape, len(crop) // 6
+    start = min(round(BEFORE * height), 9 * width // 20)
+    glass = crop[rim : height - rim, start : width - round(start * AFTER / BEFORE)]
     if not glass.size:
         return crop
     levels = np.sort(glass, axis=None, kind="stable")
-    return np.clip(crop, levels[0], levels[len(levels) * 49 // 50])
+    darkest, lightest = int(levels[0]), int(levels[len(levels) * 49 // 50])
+    slack = round(_SLACK * (lightest - darkest))
+    return np.clip(crop, max(0, darkest - slack), min(255, lightest + slack))

@@ -53,7 +53,7 @@ def _without_parts(reads: list[ReadLine]) -> list[ReadLine]:
     return [each for number, each in enumerate(reads) if number not in parts]
 
 
-def read_lines(frame: Grey, detect: Detect, job: Job) -> list[Line]:
+def _read_print(frame: Grey, detect: Detect, job: Job) -> list[Line]:
     return _read_rows(frame, detect(), job)
 
 
@@ -65,7 +65,7 @@ def _read_zone(frame: Grey, detect: Detect, job: Job) -> list[Line]:
         for line in _read_rows(frame, rows, job)
         if sum(each.confidence > _SURE for each in line.characters) >= _ZONE_ROW
     ]
-    return zone if sum(len(line.text) for line in zone) >= _MOST_OF_A_ZONE else read_lines(frame, detect, job)
+    return zone if sum(len(line.text) for line in zone) >= _MOST_OF_A_ZONE else _read_print(frame, detect, job)
 
 
 def _read_displays(frame: Grey, detect: Detect, job: Job) -> list[Line]:
@@ -98,7 +98,7 @@ def _read_form(frame: Grey, detect: Detect, job: Job) -> list[Line]:
     """With no box in view, the writing is taken to be free."""
     lines = read_boxes(frame, job)
     if lines is None and job.model.info.input == "line":
-        return read_lines(frame, detect, Job(job.model, True, job.matters, job.trace))
+        return _read_print(frame, detect, Job(job.model, True, job.matters, job.trace))
     return lines or []
 
 
@@ -107,7 +107,7 @@ def _read_edges(operator: str, frame: Grey, detect: Detect, job: Job) -> list[Li
 
 
 FINDERS: dict[str, Callable[[Grey, Detect, Job], list[Line]]] = {
-    "lines": read_lines,
+    "lines": _read_print,
     "zone": _read_zone,
     "bars": _read_bars,
     "display": _read_displays,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 
 from glyphwire.detect.columns import as_row
-from glyphwire.detect.displays import without_housing
+from glyphwire.detect.displays import WIDER, without_housing
 from glyphwire.detect.framing import MARGIN_BESIDE
 from glyphwire.detect.sampling import straighten
 from glyphwire.geometry import Grey, Quad
@@ -41,21 +41,37 @@ class ReadLine:
 def crop_of(frame: Grey, quad: Quad, model: Model, wider: float = 1, is_column: bool = False) -> Grey:
     if is_column:
         return as_row(frame, quad)
-    crop = straighten(frame, quad, model.height, wider if model.info.input == "line" else 1)
-    return without_housing(crop) if model.info.finder == "display" else crop
+    if model.info.finder == "display":
+        return without_housing(straighten(frame, quad, model.height, WIDER * wider))
+    return straighten(frame, quad, model.height, wider if model.info.input == "line" else 1)
 
 
 def read_line(frame: Grey, quad: Quad, job: Job, is_column: bool = False) -> ReadLine:
-    model, first = job.model, job.model.quick or job.model
-    wider = _SHORT_WIDER if quad.length < _SHORT else 1
-    crop = crop_of(frame, quad, model, wider, is_column)
-    line = Line.of(first.read(crop), quad, is_column)
+    return read_lines(frame, [quad], job, is_column)[0]
+
+
+def read_lines(frame: Grey, quads: list[Quad], job: Job, is_column: bool = False) -> list[ReadLine]:
+    model = job.model
+    crops = [crop_of(frame, quad, model, _first_width(quad), is_column) for quad in quads]
+    firsts = model.quick.read_all(crops) if model.quick else list(map(model.read, crops))
+    return [
+        _settled(frame, Line.of(characters, quad, is_column), crop, job)
+        for quad, crop, characters in zip(quads, crops, firsts, strict=True)
+    ]
+
+
+def _first_width(quad: Quad) -> float:
+    return _SHORT_WIDER if quad.length < _SHORT else 1
+
+
+def _settled(frame: Grey, line: Line, crop: Grey, job: Job) -> ReadLine:
+    model, first, quad = job.model, job.model.quick or job.model, line.quad
     if line.characters and not is_settled(line, first, job):
         needed = min(_MOST_WIDER, _LEAST_PITCH * len(line.text) / max(0.1, quad.length - 0.4))
-        if is_narrow := needed > 1.05 * wider and model.info.input == "line" and not is_column:
+        if is_narrow := needed > 1.05 * _first_width(quad) and model.info.input == "line" and not line.is_column:
             crop = crop_of(frame, quad, model, needed)
         if is_narrow or first is not model:
-            line = Line.of(model.read(crop), quad, is_column)
+            line = Line.of(model.read(crop), quad, line.is_column)
     return ReadLine(line, crop, Legibility.of(line.characters, model.thresholds.text))
 
 

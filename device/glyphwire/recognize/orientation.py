@@ -9,9 +9,10 @@ from glyphwire.detect.centre_lines import Found
 from glyphwire.detect.rows import SAME_DIRECTION
 from glyphwire.geometry import Grey, Quad
 from glyphwire.reading import Line
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire.recognize.job import Job
 from glyphwire.recognize.legibility import reads_otherwise
-from glyphwire.recognize.lines import ReadLine, read_line, with_cut_ends
+from glyphwire.recognize.lines import ReadLine, read_line, read_lines, with_cut_ends
 
 Framing = Callable[[Grey, Quad], Quad]
 _PROBES = 4
@@ -40,9 +41,9 @@ def read_group(frame: Grey, group: list[Found], job: Job, framing: Framing) -> l
         way = scores.index(max(scores)) if max(scores) > max(1, 2 * scores[0]) else 0
         if max(scores) > max(1, scores[way]):
             probes[way] = [replace(each, line=replace(each.line, is_reversible=True)) for each in probes[way]]
-    pairs = []
-    for number, found in enumerate(ways[way]):
-        best = probes[way][number] if number < len(probes[way]) else read(found)
+    rest = [framing(frame, each.quad) for each in ways[way][len(probes[way]) :]]
+    reads, pairs = probes[way] + read_lines(frame, rest, job, ways[way][0].is_column), []
+    for number, (found, best) in enumerate(zip(ways[way], reads, strict=True)):
         others = [each[number] for each in probes if number < len(each)]
         # Two items in view may lie opposite ways.
         if len(others) < 2 and best.looks_upside_down and len(best.line.text) > 2 and not job.upright:
@@ -57,7 +58,8 @@ def _turned_over(found: Found) -> Found:
 
 
 def _is_plainly_upright(read: ReadLine) -> bool:
-    return read.telling >= 2 and read.legibility.worth >= max(3, read.legibility.doubtful)
+    is_known = 6 * read.line.text.count(UNKNOWN) < len(read.line.text)
+    return is_known and read.telling >= 2 and read.legibility.worth >= max(3, read.legibility.doubtful)
 
 
 def finished_lines(frame: Grey, reads: list[ReadLine], job: Job) -> list[Line]:

@@ -2,36 +2,46 @@
 
 from dataclasses import replace
 from random import Random
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
-from glyphwire.detect.displays import framed_display, without_housing
+from glyphwire.detect.displays import WIDER, framed_display, without_housing
 from glyphwire.detect.sampling import sample
 from glyphwire.geometry import Grey, Quad
 from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering.camera import expose
 from glyphwire_training.rendering.display_lines import render_display_line
 from glyphwire_training.rendering.scenes import add_glare, add_thumb
-from glyphwire_training.rendering.sheets import display
+from glyphwire_training.rendering.sheets import Sheet, display
 from glyphwire_training.samples import Sample
+
+# Rendering a display costs more than cutting it, so each stream of samples keeps its last ones for several cuts.
+_STOCK, _USES = 1000, 4
+_stocks: WeakKeyDictionary[Random, list[Sheet]] = WeakKeyDictionary()
 
 
 def render_display(rng: Random) -> Sample:
-    if rng.random() < 0.3:
+    if rng.random() < 0.2:
         return render_display_line(rng)
-    sheet = display(rng)
+    stock = _stocks.setdefault(rng, [])
+    if len(stock) < 20 or rng.random() < 1 / _USES:
+        stock[:] = [*stock[-_STOCK:], display(rng)]
+    sheet = rng.choice(stock)
     assert sheet.subject
     image, digits, text, roll = sheet.image, sheet.subject, sheet.text, rng.random()
     if roll < 0.1 and len(text) > 2:
         image, digits, text = _with_an_end_covered(rng, image, digits, text)
     unit = digits.height
-    start, end = (side * (digits.width / 2 + unit * rng.uniform(-0.25, 0.35)) for side in (-1, 1))
-    found = digits.part(start, max(end, start + 0.3 * unit), rng.uniform(0.88, 1.2)).moved(0, unit * rng.gauss(0, 0.04))
+    # The detector may miss a faint first digit, or run on over a unit.
+    start = -digits.width / 2 - unit * rng.choice([rng.uniform(-0.25, 0.35)] * 3 + [rng.uniform(-0.9, 0.9)])
+    end = digits.width / 2 + unit * rng.choice([rng.uniform(-0.3, 0.35)] * 2 + [rng.uniform(0, 1.5)])
+    found = digits.part(start, max(end, start + 0.3 * unit), rng.uniform(0.85, 1.3)).moved(0, unit * rng.gauss(0, 0.05))
     quad = framed_display(image, replace(found, angle=rng.gauss(0, 0.1) / max(2, found.length)))
     if roll > 0.94 and set(text) & set(".347"):
         quad, text = quad.turned_over(), UNKNOWN * sum(each not in ".:" for each in text)
-    crop = sample(image, quad, round(quad.width * rng.uniform(0.85, 1.3)), round(quad.height))
+    crop = sample(image, quad, round(quad.width * WIDER * rng.uniform(0.8, 1.25)), round(quad.height))
     crop = cv2.warpAffine(
         crop,
         np.array([[1, shear := rng.gauss(0, 0.08), -shear * len(crop) / 2], [0, 1, 0]]),

@@ -13,6 +13,7 @@ from glyphwire_training.rendering.camera import expose, loose_crop, photograph
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.fonts import pick_face
 from glyphwire_training.rendering.noise import smooth_noise, white_noise
+from glyphwire_training.rendering.segments import ENDS, LIT
 from glyphwire_training.rendering.text_lines import unreadable_line
 from glyphwire_training.rendering.typeset import Print, compose, glyphs_of
 from glyphwire_training.samples import Sample
@@ -20,31 +21,6 @@ from glyphwire_training.samples import Sample
 ALPHABET = "0123456789.-:" + UNKNOWN
 _HEIGHT = 40
 _CORNERS = (1, 1), (-1, 1), (-1, -1), (1, -1)
-# Segments a to f run clockwise from the top, and g is the middle. Makers differ on 6, 7 and 9.
-_LIT = {
-    "0": ["abcdef"],
-    "1": ["bc"],
-    "2": ["abged"],
-    "3": ["abgcd"],
-    "4": ["fgbc"],
-    "5": ["afgcd"],
-    "8": ["abcdefg"],
-    "6": ["afgecd"] * 4 + ["fgecd"],
-    "7": ["abc", "abc", "fabc"],
-    "9": ["abfgcd"] * 4 + ["abfgc"],
-    "-": ["g"],
-    " ": [""],
-    UNKNOWN: ["afged", "afge", "fed", "fegbc", "abfge", "eg", "afed", "abcefg", "bcdeg", "cdeg", "fedcb"],
-}
-_ENDS = {
-    "a": (0, 0, 1, 0),
-    "b": (1, 0, 1, 1),
-    "c": (1, 1, 1, 2),
-    "d": (0, 2, 1, 2),
-    "e": (0, 1, 0, 2),
-    "f": (0, 0, 0, 1),
-    "g": (0, 1, 1, 1),
-}
 
 
 def draw_segments(rng: Random, text: str) -> Print:
@@ -56,7 +32,7 @@ def draw_segments(rng: Random, text: str) -> Print:
     )
     space, gap = stroke * rng.uniform(1.5, 2) + _HEIGHT * rng.uniform(0.03, 0.28), rng.uniform(0, 1.8)
     ghost = rng.choice([0, 0, 0, rng.randint(8, 40), rng.randint(20, 80)])
-    point = max(1.8, stroke * rng.uniform(0.4, 0.85))
+    point = max(1.4, stroke * rng.uniform(0.35, 0.85))
     style, comma, own_cell = rng.random(), rng.random() < 0.12, rng.random() < 0.1
     ink = np.zeros((3 * _HEIGHT, round((len(text) + 10) * (width + space))), np.uint8)
     unlit = rng.choice([0, 1, 2, 3, 4]) if ghost else 0  # places before the number
@@ -84,12 +60,10 @@ def draw_segments(rng: Random, text: str) -> Print:
                 )
             pen += own_cell * 0.6 * space
             continue
-        lit = (
-            rng.choice(_LIT[character]) if character == UNKNOWN else _LIT[character][int(style * len(_LIT[character]))]
-        )
+        lit = rng.choice(LIT[character]) if character == UNKNOWN else LIT[character][int(style * len(LIT[character]))]
         scale = last_scale if place == len(text) - 1 else 1  # meters show their tenths smaller
-        for segment in _ENDS if ghost else lit:
-            x0, y0, _, y1 = _ENDS[segment]
+        for segment in ENDS if ghost else lit:
+            x0, y0, _, y1 = ENDS[segment]
             half, length = stroke / 2, width if y0 == y1 else _HEIGHT / 2
             outline = [
                 (gap, 0),
@@ -238,6 +212,6 @@ def render_display_line(rng: Random) -> Sample:
     if 0.91 < roll <= 0.96:
         image, text = _misframed(rng, image), ""
     scale = rng.uniform(24, 55) / len(image)
-    image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    image = cv2.resize(image, None, fx=scale * rng.uniform(1, 1.5), fy=scale, interpolation=cv2.INTER_AREA)
     image = expose(rng, image, 0.4 * len(image)) if rng.random() < 0.7 else image
     return Sample(without_housing(image) if rng.random() < 0.9 else image, text)

@@ -42,7 +42,7 @@ def render_shelf_price(rng: Random) -> Sample:
             cv2.putText(printed.ink, texts.till_row(rng), at, cv2.FONT_HERSHEY_SIMPLEX, 0.28, 255, 1, cv2.LINE_AA)
     image = on_paper(rng, printed.ink, copied=0)
     image = surfaces.framed(rng, image, printed.box) if rng.random() < 0.5 else image
-    crop = _cut(rng, image, printed, rng.uniform(0.8, 1.55))
+    crop = _cut(rng, image, printed, rng.uniform(0.85, 1.6))
     return Sample(photograph(rng, cv2.bitwise_not(crop) if rng.random() < 0.1 else crop, 18), text)
 
 

@@ -27,6 +27,7 @@ class Renderer:
     # The profile on whose values the thresholds for fields are set, if the model also reads what is no field.
     profile: str | None = None
     frame: framings.Framing = framings.as_text  # for the lines of real photos
+    finish: framings.Finish = framings.as_it_is  # and for their crops
 
 
 RENDERERS = {
@@ -34,6 +35,8 @@ RENDERERS = {
     "mrz": Renderer(mrz_lines.ALPHABET, mrz_lines.render_mrz_line),
     "micr": Renderer(micr_lines.ALPHABET, micr_lines.render_micr_line, micr_lines.compose_micr_line),
     "gtin": Renderer(gtin_lines.ALPHABET, gtin_lines.render_gtin_line, frame=framings.as_product_code),
-    "display": Renderer(display_lines.ALPHABET, display_crops.render_display, frame=framings.as_display),
+    "display": Renderer(
+        display_lines.ALPHABET, display_crops.render_display, frame=framings.as_display, finish=framings.behind_glass
+    ),
     "hand-digits": Renderer(hand_lines.ALPHABET, hand_lines.render_hand_line, hand_lines.compose_hand_line),
 }

@@ -120,10 +120,14 @@ def page(rng: Random) -> Sheet:
 def label(rng: Random) -> Sheet:
     """A large price among small print and bars, in a frame."""
     sheet = Sheet.blank(width := rng.randint(300, 520), height := rng.randint(150, 260))
-    ink, tall, wider = shelf_price(rng)[0].trimmed(), height * rng.uniform(0.22, 0.55), rng.uniform(0.55, 1.1)
+    ink, tall, wider = shelf_price(rng)[0].trimmed(), height * rng.uniform(0.22, 0.6), rng.uniform(0.55, 1.1)
     room = width - ink.shape[1] * wider * tall / len(ink)
     left = rng.choice([room - rng.uniform(3, 25), rng.uniform(0, max(0, room))])
     sheet.subject = sheet.write(ink, left, rng.uniform(0.15 * height, 0.9 * height - tall), tall, wider)
+    if sheet.subject and rng.random() < 0.5:  # the unit price, in the same style, close by
+        unit, share = shelf_price(rng)[0].trimmed(), rng.uniform(0.3, 0.55)
+        before = left - unit.shape[1] * wider * share * tall / len(unit) - tall * rng.uniform(0.3, 1)
+        sheet.write(unit, before, sheet.subject.y + tall * rng.uniform(-0.1, 0.3), share * tall, wider)
     sheet.put(_bars(rng, rng.randint(70, 170), rng.randint(16, 45)), rng.uniform(5, 40), rng.uniform(0.3, 0.7) * height)
     sheet.write(_words(rng), rng.uniform(2, 20), rng.uniform(2, 10), height * rng.uniform(0.08, 0.16), 0.8)
     _scatter(rng, sheet, 20, (9, 28))
@@ -274,5 +278,5 @@ def product_code(rng: Random) -> Sheet:
 
 
 KINDS: dict[Callable[[Random], Sheet], int] = {
-    page: 15, label: 18, package: 14, slip: 11, door: 15, display: 14, product_code: 9,
+    page: 15, label: 26, package: 14, slip: 11, door: 15, display: 14, product_code: 9,
 }  # fmt: skip

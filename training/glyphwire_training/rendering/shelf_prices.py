@@ -9,6 +9,7 @@ import numpy as np
 from glyphwire.geometry import Mask
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, Face, Glyph, pick_face
+from glyphwire_training.rendering.segments import rounded_digit
 from glyphwire_training.rendering.signs import embolden
 from glyphwire_training.rendering.surfaces import wobble
 from glyphwire_training.rendering.typeset import Print, compose, glyphs_of, scaled
@@ -26,7 +27,9 @@ def shelf_price(rng: Random) -> tuple[Print, str]:
     whole = str(int(10 ** rng.uniform(-0.2, rng.choice([2, 2, 3.2]))))
     cents = rng.choice([texts.digits(rng, 2)] * 4 + [texts.digits(rng, 1) + rng.choice("0095"), "00", "99"])
     sign, point = rng.choice("$$$££€€€" + rng.choice(texts.OTHER_CURRENCIES)), rng.choice("..,")
-    if rng.random() < 0.62:
+    if rng.random() < 0.2:
+        return _in_segments(rng, whole, cents), f"{whole}.{cents}"
+    if rng.random() < 0.66:
         text, glyphs = _with_small_cents(rng, face, sign, whole, point, cents)
     else:
         text, glyphs = glyphs_of(face, rng.choice(_PLAIN_FORMS).format(w=whole, p=point, c=cents, s=sign))
@@ -40,6 +43,22 @@ def shelf_price(rng: Random) -> tuple[Print, str]:
     return (
         (replace(printed, ink=ink, box=(left, top, left + width, top + height)), text) if height else shelf_price(rng)
     )
+
+
+def _in_segments(rng: Random, whole: str, cents: str) -> Print:
+    """As a liquid crystal label shows it: narrow, with raised cents and no point."""
+    width, stroke = CAP_HEIGHT * rng.uniform(0.34, 0.62), CAP_HEIGHT * rng.uniform(0.075, 0.15)
+    rounding, space, scale = rng.uniform(0, 0.35), rng.uniform(1, 4), rng.uniform(0.45, 0.7)
+    large, little = (
+        [
+            Glyph(ink, 0, -CAP_HEIGHT, ink.shape[1] + space)
+            for each in digits
+            for ink in [rounded_digit(each, width * share**0.7, CAP_HEIGHT * share, stroke * share, rounding, rng)]
+        ]
+        for digits, share in ((whole, 1), (cents, scale))
+    )
+    printed = compose([*large, *_under_the_cents(rng, pick_face(rng, "sans"), little, 0), *little], CAP_HEIGHT)
+    return replace(printed, box=(cv2.boundingRect(printed.ink)[0], *printed.box[1:]))
 
 
 def _with_small_cents(
@@ -76,10 +95,12 @@ def _under_the_cents(rng: Random, face: Face, cents: list[Glyph], away: int) -> 
     roll, width = rng.random(), max(2, round(sum(each.advance for each in cents)) - away)
     if roll < 0.12:
         return [Glyph(np.full((2, width), 255, np.uint8), away + 1, cents[0].top + len(cents[0].ink) + 2, 0)]
-    if roll > 0.3:
+    if roll > 0.38:
         return []
-    word = compose(glyphs_of(face, rng.choice(["ea", "each", "Pr stk", "kr", "EA", "Stk", "EUR"]))[1], CAP_HEIGHT)
-    tiny = cv2.resize(word.trimmed(), (width, rng.randint(4, 6)), interpolation=cv2.INTER_AREA)
+    word = compose(glyphs_of(face, rng.choice(["ea", "each", "Pr stk", "kr", "Kr", "EA", "Stk", "EUR"]))[1], CAP_HEIGHT)
+    tiny = cv2.resize(
+        word.trimmed(), (max(2, round(width * rng.uniform(0.5, 1))), rng.randint(4, 6)), interpolation=cv2.INTER_AREA
+    )
     return [Glyph(tiny, away + 2, -len(tiny) + rng.randint(0, 3), 0)]
 
 

@@ -25,7 +25,7 @@ _TYPOGRAPHIC = (
     | str.maketrans({"ﬁ": "fi", "ﬂ": "fl"})
 )
 _MARKED = {
-    marked_lines.render_shelf_price: 42,
+    marked_lines.render_shelf_price: 56,
     marked_lines.render_sprayed_line: 20,
     marked_lines.render_painted_line: 22,
     marked_lines.render_embossed_line: 9,
@@ -119,13 +119,15 @@ def _render_book_line(rng: Random) -> Sample:
 def render_text_line(rng: Random) -> Sample:
     if rng.random() < 0.06:
         return Sample(photograph(rng, clutter(rng)), "")
-    if rng.random() < 0.38:
+    if rng.random() < 0.41:
         marked = rng.choices(list(_MARKED), list(_MARKED.values()))[0](rng)
         return Sample(marked.crop, label(marked.text))
     if (kind := rng.random()) < 0.33:
         return _render_sign(rng) if kind < 0.26 else _render_book_line(rng)
     face, roll = any_face(rng), rng.random()
-    text, glyphs = glyphs_of(face, texts.any_text(rng))
+    is_gs1 = rng.random() < 0.025
+    face = pick_face(rng, "ocr-b") if is_gs1 and rng.random() < 0.4 else face
+    text, glyphs = glyphs_of(face, texts.element_string(rng) if is_gs1 else texts.any_text(rng))
     if not text.strip():
         return render_text_line(rng)
     printed = typeset(rng, face, glyphs)

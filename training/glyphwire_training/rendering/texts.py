@@ -120,9 +120,18 @@ def date_mark(rng: Random) -> str:
     )
     printed = rng.choice([".", ".", ".", "/", "/", "-", " ", ". ", ""]).join(map(str, parts))
     lot = rng.choice(["L", "LOT ", "L:", "", ""]) + code(rng)[:9]
-    before = rng.choice(["", "", "", "", "EXP ", "EXP:", "BB ", "BEST BY ", "MFG ", "E:", "MHD ", "USE BY "])
-    after = rng.choice(["", "", "", f" {rng.randrange(24):02}:{rng.randrange(60):02}", " " + lot[:5]])
+    before = rng.choice(
+        ["", "", "", "", "EXP ", "EXP:", "EXP", "BB", "BB ", "BEST BY ", "MFG ", "E:", "MHD ", "USE BY "]
+    )
+    after = rng.choice(["", "", "", f" {rng.randrange(24):02}:{rng.randrange(60):02}", " " + lot[:5], lot[:2]])
     return (lot if rng.random() < 0.25 else before + printed + after).strip()
+
+
+def element_string(rng: Random) -> str:
+    """GS1 identifiers in brackets, each with its data."""
+    elements = [f"(01){digits(rng, 14)}", f"({rng.choice([11, 15, 17])}){digits(rng, 6)}"]
+    elements += [f"({rng.choice([10, 21, 37, 3103])}){code(rng).upper()[:8]}"]
+    return rng.choice(["", " "]).join(rng.sample(elements, rng.randint(1, 2))).replace(")", rng.choice([")", ") "]))
 
 
 def plate_code(rng: Random) -> str:
