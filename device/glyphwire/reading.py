@@ -18,6 +18,7 @@ class Frame:
     time: float  # seconds, on the source's own clock
     still: bool = False  # decided alone, not weighed with its neighbours
     presentation: int | None = None  # in a recording, the one that it belongs to
+    uncut: Grey | None = None  # the camera's whole picture, if `pixels` is a region of it
     uncut: Grey | None = None  # the whole picture, if `pixels` is a region of it
 
 
