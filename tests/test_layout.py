@@ -28,7 +28,7 @@ def test_only_training_needs_torch():
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-LAYERS = "errors geometry reading system bundles detect recognize layout fields reader presentations".split()
+LAYERS = "errors geometry reading system bundles detect recognize layout fields sight reader presentations".split()
 LAYERS += "sources till updates service preview".split()
 
 

@@ -18,7 +18,6 @@ class Frame:
     time: float  # seconds, on the source's own clock
     still: bool = False  # decided alone, not weighed with its neighbours
     presentation: int | None = None  # in a recording, the one that it belongs to
-    uncut: Grey | None = None  # the camera's whole picture, if `pixels` is a region of it
     uncut: Grey | None = None  # the whole picture, if `pixels` is a region of it
 
 
@@ -41,7 +40,8 @@ class Reason(StrEnum):
     CLOSE_RIVAL = "the runner-up for a character is close"
     NO_MARGIN = "no clear margin at an end of the field"
     WAY_UP = "the print reads differently upside down, and nothing shows which way is up"
-    UNCLEAR_DATE = "the date does not show its year, month and day"
+    UNCONFIRMED = "the frames have not yet agreed on the whole item"
+    UNCONVERTIBLE = "the value does not suit the output template"
     VETOED = "the profile's veto is in view"
     BARS_DISAGREE = "the bars and the printed digits disagree"
     SUMS_DISAGREE = "the receipt's sums give another total"
@@ -94,6 +94,7 @@ class Reading:
     guess: str | None = field(default=None, repr=False)  # a value that lacks at most confidence; never send it
     identity: str | None = field(default=None, repr=False)  # of a field; equal for two printed forms of one thing
     place: list[Quad] = field(default_factory=list, repr=False)  # where `guess` stands
+    is_sure: bool = field(default=False, repr=False)  # the value would pass the threshold for a still too
     cause: str | None = field(default=None, repr=False)  # the print that `reason` is about, such as the veto's word
     cause_place: list[Quad] = field(default_factory=list, repr=False)
     # Of a record: each field's own reading, the fields that hold it back, and how parts from any frames make one.

@@ -175,7 +175,7 @@ def test_an_output_template_reorders_pads_and_strips():
         ("patern = 'A'", "did you mean `pattern`"),
         ("pattern = 'A'\nchecks = ['lunh']", "did you mean `luhn`"),
         ("pattern = 'A'\noutput = '{b}'", "`b`"),
-        ("pattern = 'A'\noutput = \"{value}\\r\"", "printable"),
+        ("pattern = 'A'\noutput = \"{value}\\u001b\"", "printable"),
         ("checks = ['luhn']", "needs a `pattern`"),
         ("pattern = 'A'\nregion = [0.5, 0, 0.2, 1]", "left, top"),
     ],

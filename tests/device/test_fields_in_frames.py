@@ -7,7 +7,6 @@ from PIL import ImageFont
 
 from glyphwire import Reader, Reason
 from glyphwire.fields.profile import built_in_names
-from glyphwire.service.barcodes import with_barcodes
 from glyphwire_training.rendering import labels
 from glyphwire_training.rendering.conditions import plain
 from glyphwire_training.rendering.fonts import built_in_face
@@ -147,5 +146,5 @@ def test_bars_and_printed_digits_must_agree(encoded, expected):
     image[40:85, start : start + len(bars)] = np.where(bars, PAPER, 35)
     printed = reader.read(image)
     assert printed.value == "4006381333931"
-    assert with_barcodes(printed, image, reader).value == expected
-    assert with_barcodes(reader.read(image[:84]), image[:84], reader).value == encoded
+    assert Reader("gtin", barcodes=True).read(image).value == expected
+    assert Reader("gtin", barcodes=True).read(image[:84]).value == encoded

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from enum import IntEnum
 from importlib import import_module
 from itertools import cycle
 from typing import Annotated, Literal
@@ -10,7 +11,7 @@ from msgspec import Meta, Struct
 
 from glyphwire.errors import InputError
 
-Kind = Literal["aba", "container", "esr", "gtin", "iban", "icao", "isbn", "luhn", "s10", "vin", "weighted"]
+Kind = Literal["aba", "container", "esr", "gtin", "iban", "icao", "isbn", "luhn", "rf", "s10", "vin", "weighted"]
 _STDNUM = {
     "aba": "us.rtn",
     "container": "iso6346",
@@ -19,8 +20,11 @@ _STDNUM = {
     "iban": "iban",
     "isbn": "isbn",
     "luhn": "luhn",
+    "rf": "iso11649",
 }
 _VIN_VALUES = dict(zip("0123456789ABCDEFGHJKLMNPRSTUVWXYZ", map(int, "012345678912345678123457923456789"), strict=True))
+# The first characters give the maker's region. North America (1 to 5, and 7F to 70) and China (L) demand a check digit.
+_VIN_WITHOUT_CHECK = re.compile(r"(?![1-5L]|7[F-Z\d])[A-HJ-NPR-Z\d]{17}")
 
 
 class Check(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,13 +36,25 @@ class Check(Struct, frozen=True, forbid_unknown_fields=True):
     add_digits: bool = False  # sum the digits of each product, as Luhn does
 
 
-def checker(check: Check) -> Callable[[str], bool]:
-    """A test of a number, which may hold spaces and dashes."""
+class Verdict(IntEnum):
+    FAILS = 0
+    UNCHECKED = 1  # valid, but with no check digit to show it
+    PASSES = 2
+
+
+def checker(check: Check) -> Callable[[str], Verdict]:
+    """A test of a number, which may hold spaces and dashes. Only a number that fails gives a false result."""
     if (check.kind == "weighted") != bool(check.weights):
         raise InputError("a check has `weights` if, and only if, its kind is `weighted`")
     own = {"icao": icao, "s10": _s10, "vin": _vin, "weighted": lambda number: _weighted(check, number)}
     test: Callable[[str], bool] = own.get(check.kind) or import_module(f"stdnum.{_STDNUM[check.kind]}").is_valid
-    return lambda number: bool(compact := re.sub("[^0-9A-Z<]", "", number.upper())) and test(compact)
+
+    def verdict(number: str) -> Verdict:
+        if (compact := re.sub("[^0-9A-Z<]", "", number.upper())) and test(compact):
+            return Verdict.PASSES
+        return Verdict.UNCHECKED if check.kind == "vin" and _VIN_WITHOUT_CHECK.fullmatch(compact) else Verdict.FAILS
+
+    return verdict
 
 
 def _values(text: str) -> list[int]:
@@ -72,8 +88,6 @@ def _s10(number: str) -> bool:
 def _vin(number: str) -> bool:
     if len(number) != 17 or not set(number) <= set(_VIN_VALUES):
         return False
-    if re.match("[S-Z]..ZZZ", number):  # European makers fill these places with Z and print no check digit
-        return True
     weights = 8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2
     return (
         number[8]

@@ -1,20 +1,20 @@
 """Turns the rows in view into a value, or into the reason why there is none."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
 
-from glyphwire.fields.dominance import LIKE_SIZE, has_taller_amount, print_height
-from glyphwire.fields.evidence import Candidate, weigh
+from glyphwire.fields.candidate import PLAUSIBLE, Candidate, Refusal, demand_one_value
+from glyphwire.fields.evidence import CAUGHT, find_candidates
 from glyphwire.fields.field import Field
-from glyphwire.fields.search import CharacterRun, search, slots_of
+from glyphwire.fields.labels import labelled
+from glyphwire.fields.picks import PICKS
+from glyphwire.fields.search import options, search
+from glyphwire.fields.view import View, quad_of
 from glyphwire.geometry import Quad
 from glyphwire.reading import Line, Reading, Reason, Rows, text_of
 
-# Another value this likely is taken to be in view, even though it could not be sent itself.
-_PLAUSIBLE = 0.3
-_A_TABLE = 120  # different values, even ones that the profile excludes
 # Given a line and the positions of a field's characters in it: is there that much clear paper at both ends?
 MarginTest = Callable[[Quad, list[float], float], bool]
 
@@ -22,88 +22,86 @@ MarginTest = Callable[[Quad, list[float], float], bool]
 def decide_field(
     rows: Rows, field: Field, threshold: float, margins: MarginTest | None, exact: bool = False
 ) -> Reading:
-    text = text_of(rows)
-    seen = partial(Reading, text, rows=rows)
-    slots = slots_of(rows, exact)
-    if (candidates := _candidates(slots, field)) is None:
-        return seen(reason=Reason.SEVERAL_VALUES)
-    valid = [(each, each.parsed) for each in _outermost(candidates) if each.parsed and not each.excluded]
-    if not valid:
-        failed = any(each.parsed is None and not each.excluded for each in candidates)
-        return seen(reason=Reason.CHECK_FAILED if failed else Reason.NO_MATCH if text else Reason.NO_TEXT)
-    if field.veto and field.veto.search(text):
-        return seen(reason=Reason.VETOED)
-    if field.pick == "tallest":
-        heights = [print_height(_stretches(each, slots)[0][0]) for each, _ in valid]
-        valid = [pair for pair, height in zip(valid, heights, strict=True) if height * LIKE_SIZE > max(heights)]
-        matched = {id(line) for each in candidates for line, _ in _stretches(each, slots)}
-        if has_taller_amount(rows, max(heights), matched):
-            return seen(reason=Reason.TALLER_AMOUNT)
-    if len({parsed.identity for each, parsed in valid if each.confidence > _PLAUSIBLE}) > 1:
-        return seen(reason=Reason.SEVERAL_VALUES)
-    # Of two printed forms of one thing, the fuller is sent.
-    best, parsed = max(
-        valid, key=lambda pair: (pair[0].confidence >= threshold and len(pair[1].value), pair[0].confidence)
-    )
-    stretches = _stretches(best, slots)
-    if (
-        margins
-        and best.confidence > _PLAUSIBLE
-        and not all(margins(line.quad, at, field.margin) for line, at in stretches)
-    ):
-        return seen(reason=Reason.NO_MARGIN)
-    if any(line.is_reversible for line, _ in stretches):
-        return seen(reason=Reason.WAY_UP)
-    guessed = partial(seen, guess=parsed.value, confidence=best.confidence, place=[_cut(*each) for each in stretches])
-    if best.confidence < max(threshold, _PLAUSIBLE):
-        return guessed(reason=best.weakness)
-    return guessed(value=parsed.value, fields=parsed.fields, identity=parsed.identity)
+    view, seen = View(rows, exact), partial(Reading, text_of(rows), rows=rows)
+    try:
+        demand_no_veto(view, field)
+        best = _best(_chosen(view, field), threshold)
+        _demand_all_in_view(best, field, margins)
+    except Refusal as refusal:
+        return seen(reason=refusal.reason, cause=refusal.cause, cause_place=refusal.place)
+    assert best.parsed
+    if best.parsed.unconvertible:
+        return seen(reason=Reason.UNCONVERTIBLE, cause=best.parsed.unconvertible, cause_place=best.place)
+    confidence = 1 - CAUGHT * best.doubt.size if best.is_confirmed and best.is_plausible else best.confidence
+    guessed = partial(seen, guess=best.parsed.value, confidence=confidence, place=best.place)
+    if confidence < max(threshold, PLAUSIBLE):
+        cause, place = _weakest_character(best)
+        return guessed(reason=best.doubt.reason, cause=cause, cause_place=place)
+    return guessed(value=best.parsed.value, fields=dict(best.parsed.fields), identity=best.parsed.identity)
 
 
 def as_one_row(line: Line, field: Field) -> Line:
     """The line as the field would spell it, if all of it is one of the field's rows."""
-    shown = [place for place, each in enumerate(line.characters) if each.text]
-    for spelling in search(slots_of([[line]], exact=False), field.row_pattern, field.ignores_spaces):
+    shown, view = [place for place, each in enumerate(line.characters) if each.text], View([[line]])
+    for spelling in search(view, field.row_pattern, field.ignores_spaces, view.row_slots[0]):
         if shown[0] in spelling and shown[-1] in spelling:
             return replace(line, text="".join(spelling.values()))
     return line
 
 
-def _candidates(slots: CharacterRun, field: Field) -> list[Candidate] | None:
-    """None for a table of values, which is refused whatever the rest of it holds."""
-    candidates, values = [], set()
-    for spelling in search(slots, field.pattern, field.ignores_spaces):
-        if each := weigh(spelling, slots, field):
-            candidates.append(each)
-            if each.parsed:
-                values.add(each.parsed.identity)
-            if len(values) > _A_TABLE:
-                return None
-    return candidates
+def demand_no_veto(view: View, field: Field) -> None:
+    text = text_of(view.rows) if field.vetoes else ""
+    for veto in field.vetoes:
+        if span := veto.search(text):
+            start, end = span
+            words = (text[start:end] + re.split(r"\s", text[end:], maxsplit=1)[0]).split()
+            where = re.search(r"\s+".join(map(re.escape, words)), view.text)
+            raise Refusal(Reason.VETOED, " ".join(words)[:60] or None, view.place_of(*where.span()) if where else [])
 
 
-def _outermost(candidates: list[Candidate]) -> list[Candidate]:
-    """Drops each match that lies inside a longer one, as 5.00 does in -5.00 and in a unit price."""
-    kept, reach = [], -1
-    for each in sorted(candidates, key=lambda each: (each.span.start, -each.span.stop)):
-        if each.span.stop > reach:
-            kept.append(each)
-            reach = each.span.stop if each.excluded or each.confidence > _PLAUSIBLE else reach
-    return kept
+def _chosen(view: View, field: Field) -> list[Candidate]:
+    """The candidates that are left once labels, meaning and pick have had their say. They agree on the value."""
+    found = find_candidates(view, field)
+    valid = [each for each in found if each.parsed and not each.ruled_out_by]
+    if field.labels:
+        valid = labelled(view, valid, field.labels)
+    elif valid and field.meaning:
+        valid = field.meaning.choose(view, valid, found)
+    if not valid:
+        raise _nothing_valid(view, found)
+    if field.pick:
+        valid = PICKS[field.pick](valid, found)
+    elif field.meaning and not field.labels:
+        field.meaning.demand_no_rival(view, valid)
+    demand_one_value(valid)
+    return valid
 
 
-def _stretches(candidate: Candidate, slots: CharacterRun) -> list[tuple[Line, list[float]]]:
-    """Each line that the field runs through, with the positions of its characters there."""
-    printed = [place for place, text in candidate.spelling.items() if text.strip()]
-    grouped = (list(places) for _, places in groupby(printed, lambda place: id(slots.lines[place])))
-    return [
-        (line, [slots.characters[place].position for place in places])
-        for places in grouped
-        if (line := slots.lines[places[0]])
-    ]
+def _nothing_valid(view: View, found: list[Candidate]) -> Refusal:
+    if failed := [each for each in found if not each.parsed and not each.ruled_out_by]:
+        return Refusal(Reason.CHECK_FAILED, failed[0].text, failed[0].place)
+    if ruled_out := [each for each in found if each.parsed and each.ruled_out_by]:
+        return Refusal(Reason.NO_MATCH, ruled_out[0].ruled_out_by, [quad for each in ruled_out for quad in each.place])
+    return Refusal(Reason.NO_MATCH if view.text.strip() else Reason.NO_TEXT)
 
 
-def _cut(line: Line, positions: list[float]) -> Quad:
-    quad = line.quad
-    x, y = quad.point((positions[0] + positions[-1] - 1) * quad.width / 2, 0)
-    return Quad(x, y, (positions[-1] - positions[0]) * quad.width + quad.height, quad.height, quad.angle)
+def _best(candidates: list[Candidate], threshold: float) -> Candidate:
+    """Of two printed forms of one thing, the fuller is sent."""
+    return max(candidates, key=lambda each: (each.confidence >= threshold and len(each.plain), each.confidence))
+
+
+def _demand_all_in_view(best: Candidate, field: Field, margins: MarginTest | None) -> None:
+    if margins and best.is_plausible and not best.is_confirmed:
+        for line, positions in best.stretches:
+            if not margins(line.quad, positions, field.margin):
+                raise Refusal(Reason.NO_MARGIN, best.text, [quad_of(line, positions)])
+    if any(line.is_reversible for line, _ in best.stretches):
+        raise Refusal(Reason.WAY_UP, best.text, best.place)
+
+
+def _weakest_character(candidate: Candidate) -> tuple[str, list[Quad]]:
+    """What it may be, as in "O or 0", and where it is."""
+    view, slot = candidate.view, candidate.doubt.slot
+    likeliest = sorted(options(view.characters[slot]), key=lambda option: -option[1])[:2]
+    names = [{"": "nothing", " ": "a space"}.get(text, text) for text, _ in likeliest]
+    return " or ".join(names), [quad_of(*each) for each in view.stretches([slot])]

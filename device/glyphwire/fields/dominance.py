@@ -1,23 +1,28 @@
 """On a label or a display, the value is the tallest amount. A smaller one never stands in for it."""
 
-from glyphwire.reading import Line, Rows
+from glyphwire.fields.candidate import Candidate, Refusal
+from glyphwire.reading import Line, Reason
 from glyphwire.recognize.alphabet import UNKNOWN
 
-LIKE_SIZE = 1.4  # one amount must be this many times as tall as another to outrank it
+_LIKE_SIZE = 1.4  # one amount must be this many times as tall as another to outrank it
 _TALLER = 1.2
 _DESCENDING, _WITH_DESCENDERS = frozenset("gjpqyQ(),;$@|"), 1.2
 _MOST_DIGITS, _LONGEST_AMOUNT = 7, 6  # and its length in heights
 
 
-def print_height(line: Line) -> float:
+def tallest(valid: list[Candidate], found: list[Candidate]) -> list[Candidate]:
+    """Those of like size with the tallest. Refuses if a taller line holds an amount, or may do."""
+    height = max(_print_height(each.line) for each in valid)
+    matched = {id(each.line) for each in found}
+    for line, _ in valid[0].view.line_slots:
+        if _print_height(line) > _TALLER * height and (id(line) in matched or _may_be_an_amount(line)):
+            raise Refusal(Reason.TALLER_AMOUNT, line.text or None, [line.quad])
+    return [each for each in valid if _print_height(each.line) * _LIKE_SIZE > height]
+
+
+def _print_height(line: Line) -> float:
     """About in proportion to the height of its digits."""
     return line.quad.height / (_WITH_DESCENDERS if _DESCENDING.intersection(line.text) else 1)
-
-
-def has_taller_amount(rows: Rows, height: float, matched: set[int]) -> bool:
-    """Whether a taller line holds an amount or may do. `matched` has the id of each line in which the pattern fits."""
-    taller = (line for row in rows for line in row if print_height(line) > _TALLER * height)
-    return any(id(line) in matched or _may_be_an_amount(line) for line in taller)
 
 
 def _may_be_an_amount(line: Line) -> bool:

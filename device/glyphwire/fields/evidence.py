@@ -1,121 +1,159 @@
-"""Weighs how well the image supports one spelling of a field."""
+"""Finds a field's candidates, and weighs how well the image supports each."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from functools import partial
 
-from glyphwire.fields.field import Field, Parsed
-from glyphwire.fields.search import TWINS, CharacterRun, Spelling, options
+from glyphwire.fields.candidate import Candidate, Doubt, Refusal
+from glyphwire.fields.field import Field
+from glyphwire.fields.search import TWINS, Spelling, options, search
+from glyphwire.fields.view import WIDE_GAP, View
 from glyphwire.reading import Reason
 
 # A rival that the field itself would have rejected counts this much: one wrong digit in ten passes a check.
-_CAUGHT = 0.1
+CAUGHT = 0.1
+# Doubt counts this many times in a value that lacks the check digit which others of its kind have.
+_UNCHECKED = 3
 _LEAST_SUPPORT = 0.3
 _CONTEXT_SLOTS, _CONTEXT_LENGTH = 3, 40
+_UNLIKE_SIZE = 1.7
+# More matches than this are a table, which is refused whatever the rest of it holds.
+_MOST_VALUES, _MOST_TO_CHOOSE_FROM, _MOST_MATCHES = 120, 1000, 20_000
+_DIGIT = re.compile(r"\d")
 
 
-@dataclass(frozen=True)
-class Candidate:
-    spelling: Spelling
-    parsed: Parsed | None  # None if a check fails
-    excluded: bool  # by what stands beside it
-    confidence: float
-    weakness: Reason  # what holds the confidence down
+def find_candidates(view: View, field: Field) -> list[Candidate]:
+    """In reading order, without those that lie inside a longer one, as 5.00 does in -5.00."""
+    candidates, values = [], set()
+    most, weigh = _MOST_TO_CHOOSE_FROM if field.chooses else _MOST_VALUES, partial(_weigh, field)
+    for count, spelling in enumerate(_spellings(view, field)):
+        start, end = view.offsets[next(iter(spelling))], view.offsets[next(reversed(spelling)) + 1]
+        text, (before, after) = "".join(spelling.values()), _beside(view, start, end, field)
+        if field.stands_alone(before, text, after) and not _is_mostly_twins(spelling, view, text):
+            parsed = field.parse(text)
+            if parsed or field.has_check_digit or not field.meaning:
+                in_row = before, text, after
+                candidates.append(
+                    Candidate(view, spelling, start, end, in_row, parsed, field.ruled_out_by(*in_row), weigh)
+                )
+                values.add(parsed and parsed.identity)
+        if len(values) > most or count > _MOST_MATCHES:
+            raise Refusal(Reason.SEVERAL_VALUES)
+    return _outermost(candidates)
 
-    @property
-    def span(self) -> range:
-        return range(next(iter(self.spelling)), next(reversed(self.spelling)) + 1)
+
+def _spellings(view: View, field: Field) -> Iterator[Spelling]:
+    stretches = [range(len(view.characters))] if field.pattern.has_rows else view.row_slots
+    for slots in stretches:
+        if field.least_digits < 2 or _DIGIT.search(view.text, *view.span_of(slots)):
+            yield from search(view, field.pattern, field.ignores_spaces, slots, field.may_touch_words)
 
 
-def weigh(spelling: Spelling, slots: CharacterRun, field: Field) -> Candidate | None:
-    """None if the spelling is only part of a longer word or number, or is mostly made of twins."""
-    text = "".join(spelling.values())
-    ends = (next(iter(spelling)), -1), (next(reversed(spelling)), 1)
-    before, after = (_context(slots, *end, most=2) for end in ends)
-    if not field.stands_alone(_joined(before), text, _joined(after)):
-        return None
-    seen = {place: slots.characters[place] for place in spelling if slots.lines[place]}
-    swapped = sum(each.text.isdigit() != spelling[place].isdigit() for place, each in seen.items())
-    if 2 * swapped > len(text):
-        return None
-    before, after = (_context(slots, *end) for end in ends)
-    parsed = field.parse(text)
-    excluded = field.is_excluded(_joined(before), _joined(after))
-    if parsed is None or excluded:
-        return Candidate(spelling, parsed, excluded, 0, Reason.CHECK_FAILED)
+def _is_mostly_twins(spelling: Spelling, view: View, text: str) -> bool:
+    seen = view.characters
+    return 2 * sum([seen[slot].text.isdigit() != each.isdigit() for slot, each in spelling.items()]) > len(text)
+
+
+def _outermost(candidates: list[Candidate]) -> list[Candidate]:
+    kept: list[Candidate] = []
+    for each in sorted(candidates, key=lambda each: (each.start, -each.end)):
+        around = (other for other in reversed(kept[-_MOST_VALUES:]) if other.end >= each.end)
+        if not any(other.parsed and (other.ruled_out_by or other.is_plausible) for other in around):
+            kept.append(each)
+    return kept
+
+
+def _beside(view: View, start: int, end: int, field: Field) -> tuple[str, str]:
+    """The rest of the row on each side. For a field with a meaning, it stops at distant print of another size."""
+    before = view.text[max(0, start - _CONTEXT_LENGTH) : start].rpartition("\n")[2]
+    after = view.text[end : end + _CONTEXT_LENGTH].partition("\n")[0]
+    if field.meaning:
+        if (gap := before.rfind(WIDE_GAP)) >= 0 and _parts_unlike_print(view, start - len(before) + gap):
+            before = before[gap + 1 :]
+        if (gap := after.find(WIDE_GAP)) >= 0 and _parts_unlike_print(view, end + gap):
+            after = after[:gap]
+    return before, after
+
+
+def _parts_unlike_print(view: View, offset: int) -> bool:
+    slot = view.slots_of(offset, offset + 1).start
+    left, right = view.lines[slot - 1], view.lines[slot + 1]
+    return not (left and right and 1 / _UNLIKE_SIZE < left.quad.height / right.quad.height < _UNLIKE_SIZE)
+
+
+def _weigh(field: Field, candidate: Candidate) -> Doubt:
+    spelling, view = candidate.spelling, candidate.view
+    if candidate.parsed is None:
+        return Doubt(1, Reason.CHECK_FAILED, next(iter(spelling)))
     doubts = [
-        _doubt_within(place, spelling, slots, field, parsed)
-        for place, each in seen.items()
-        if each.confidence < 0.999 or each.rivals or each.text != spelling[place]
+        _doubt_within(slot, candidate, field)
+        for slot, text in spelling.items()
+        if view.lines[slot] and ((seen := view.characters[slot]).confidence < 0.999 or seen.rivals or seen.text != text)
     ]
-    doubts.append((_doubt_beside(before, text, after, slots, field), Reason.CLOSE_RIVAL))
-    worst, weakness = max(doubts)
+    doubts.append(_doubt_beside(candidate, field))
+    worst = max(doubts)
     # Many small doubts add up to one too large.
-    return Candidate(spelling, parsed, False, max(0, 1 - max(worst, sum(doubt for doubt, _ in doubts) / 3)), weakness)
+    size = max(worst.size, sum(each.size for each in doubts) / 3)
+    lacks_its_check = field.has_check_digit and not candidate.parsed.is_checked
+    return worst._replace(size=max(size, min(0.5, _UNCHECKED * size)) if lacks_its_check else size)
 
 
-def _doubt_within(
-    place: int, spelling: Spelling, slots: CharacterRun, field: Field, parsed: Parsed
-) -> tuple[float, Reason]:
+def _doubt_within(slot: int, candidate: Candidate, field: Field) -> Doubt:
     """The probability that this slot holds something that changes the value."""
+    spelling, parsed = candidate.spelling, candidate.parsed
+    assert parsed
 
     def outcomes(texts: list[str]) -> set[str | None]:
         variants = (
-            "".join((spelling | {place: "" if field.ignores_spaces and text == " " else text}).values())
+            "".join((spelling | {slot: "" if field.ignores_spaces and text == " " else text}).values())
             for text in texts
         )
         return {other.value if (other := field.parse(each)) else None for each in variants if field.pattern.fits(each)}
 
-    possible = options(slots.characters[place])
     support = rival = failing = forbidden = 0.0
-    for text, probability in possible:
-        values = {parsed.value} if text == spelling[place] else outcomes([text]) or outcomes(list(TWINS.get(text, "")))
+    for text, probability in options(candidate.view.characters[slot]):
+        values = {parsed.value} if text == spelling[slot] else outcomes([text]) or outcomes(list(TWINS.get(text, "")))
         if values - {parsed.value, None}:
             rival += probability
         elif parsed.value in values:
             support += probability
-        elif values:
+        elif values and not (field.meaning and text.isalpha()):  # a month that does not exist is no failed check
             failing += probability
-        elif field.has_check_digit or (text.isalnum() and spelling[place]):
+        elif parsed.is_checked or (text.isalnum() and spelling[slot]):
             forbidden += probability
     if support < _LEAST_SUPPORT and forbidden > support:
-        return 1 - support, Reason.FORBIDDEN
+        return Doubt(1 - support, Reason.FORBIDDEN, slot)
     # A check may confirm the likelier character. It never promotes the less likely one.
-    caught = forbidden + (failing if failing < support and field.has_check_digit else 0)
-    doubt = 1 - support - (1 - _CAUGHT) * caught
-    return doubt, Reason.CLOSE_RIVAL if rival > doubt / 2 else Reason.WEAK
+    caught = forbidden + (failing if failing < support and parsed.is_checked else 0)
+    doubt = 1 - support - (1 - CAUGHT) * caught
+    return Doubt(doubt, Reason.CLOSE_RIVAL if rival > doubt / 2 else Reason.WEAK, slot)
 
 
-def _doubt_beside(before: Spelling, text: str, after: Spelling, slots: CharacterRun, field: Field) -> float:
+def _doubt_beside(candidate: Candidate, field: Field) -> Doubt:
     """The probability that a neighbour is really a digit, a minus sign or something else that spoils the field."""
-    doubt = 0.0
-    for side in (before, after):
-        for place in list(side)[:_CONTEXT_SLOTS]:
-            for rival, probability in slots.characters[place].rivals:
-                left, right = (_joined(each | {place: rival} if each is side else each) for each in (before, after))
+    view, (before, text, after) = candidate.view, candidate.in_row
+    first, last = next(iter(candidate.spelling)), next(reversed(candidate.spelling))
+    origin, spoiling = candidate.start - len(before), []
+    for slot in (*range(max(0, first - _CONTEXT_SLOTS), first), *range(last + 1, len(view.lines))[:_CONTEXT_SLOTS]):
+        start, end = view.span_of(range(slot, slot + 1))
+        if origin <= start and end <= candidate.end + len(after):
+            for rival, probability in view.characters[slot].rivals:
+                left, right = before, after
+                if slot < first:
+                    between = view.text[end : candidate.start]
+                    left, longer = before[: start - origin] + rival + between, rival + text
+                else:
+                    between = view.text[candidate.end : start]
+                    right, longer = between + rival + after[end - candidate.end :], text + rival
                 if (
                     not field.stands_alone(left, text, right)
-                    or field.is_excluded(left, right)
-                    or _extends(field, text, rival, place, side, side is before)
+                    or field.ruled_out_by(left, text, right)
+                    or (rival.strip() and not between.strip() and _is_another_value(longer, candidate, field))
                 ):
-                    doubt += probability
-    return doubt
+                    spoiling.append((probability, slot))
+    return Doubt(sum(each for each, _ in spoiling), Reason.CLOSE_RIVAL, max(spoiling, default=(0, first))[1])
 
 
-def _extends(field: Field, text: str, rival: str, place: int, side: Spelling, is_before: bool) -> bool:
-    """Whether the rival would make a longer field with another value, as a trailing minus sign does."""
-    if not rival.strip() or any(side[each].strip() for each in list(side)[: list(side).index(place)]):
-        return False
-    longer = rival + text if is_before else text + rival
-    other, own = field.pattern.fits(longer) and field.parse(longer), field.parse(text)
-    return bool(other and own and other.value != own.value)
-
-
-def _context(slots: CharacterRun, end: int, direction: int, most: int = _CONTEXT_LENGTH) -> Spelling:
-    """The rest of the row on one side, up to `most` characters, nearest slot first."""
-    context, place = {}, end + direction
-    while most and 0 <= place < len(slots.characters) and (text := slots.characters[place].text) != "\n":
-        context[place], place, most = text, place + direction, most - bool(text)
-    return context
-
-
-def _joined(context: Spelling) -> str:
-    return "".join([context[place] for place in sorted(context)])
+def _is_another_value(text: str, candidate: Candidate, field: Field) -> bool:
+    other = field.parse(text) if field.pattern.fits(text) else None
+    return bool(other and candidate.parsed and other.value != candidate.parsed.value)

@@ -1,15 +1,14 @@
 """Kinds of field that need more than a pattern. Each parser gives named parts, or None for an invalid value."""
 
-import datetime
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from glyphwire.fields import mrz
+from glyphwire.fields import gs1, mrz
+from glyphwire.fields.amounts import parse_price
 from glyphwire.fields.checks import Check, checker
-
-_MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()
+from glyphwire.fields.dates import parse_date
 
 
 @dataclass(frozen=True)
@@ -17,48 +16,6 @@ class Format:
     parse: Callable[[str], dict[str, str] | None]  # a part named `value` replaces the printed text
     fields: list[str]
     has_check_digit: bool = False
-
-
-def _price(text: str) -> dict[str, str] | None:
-    amount = re.search(r"(\d[\d.,' ]*)[.,] ?(\d\d)", text)
-    if not amount or text.count("-") > 1:
-        return None
-    whole, cents = re.sub(r"\D", "", amount[1]), amount[2]
-    sign = "-" if "-" in text else ""
-    currency = re.sub(r"[-\s]", "", text[: amount.start()] + text[amount.end() :])
-    ascii_currency = {"€": "EUR", "£": "GBP", "¥": "YEN"}.get(currency, currency)
-    return {"value": f"{sign}{whole}.{cents}", "sign": sign, "whole": whole, "cents": cents, "currency": ascii_currency}
-
-
-def _date(order: str | None, text: str) -> dict[str, str] | None:
-    parts = re.findall(r"\d+|[A-Z]+", text.upper())
-    if len(parts) != 3:
-        return None
-    if len(parts[0]) == 4:
-        orders = ["ymd"]
-    elif parts[0].isalpha() or parts[1].isalpha():
-        orders = ["mdy" if parts[0].isalpha() else "ymd" if order == "ymd" and len(parts[2]) < 4 else "dmy"]
-    else:
-        orders = [order] if order else ["dmy", "mdy", "ymd"]
-    dates = {date for each in orders if (date := _calendar_date(dict(zip(each, parts, strict=True))))}
-    # Wide points are at times read with a space after them, and the value must not depend on that.
-    printed = {"value": text if any(map(str.isalpha, text)) else text.replace(" ", "")}
-    if len(dates) != 1:
-        return printed if dates else None
-    date = dates.pop()
-    fields = {"year": str(date.year), "month": f"{date.month:02}", "day": f"{date.day:02}"}
-    return fields | ({"value": date.isoformat()} if order else printed)
-
-
-def _calendar_date(parts: dict[str, str]) -> datetime.date | None:
-    try:
-        month = _MONTHS.index(parts["m"][:3]) + 1 if parts["m"].isalpha() else int(parts["m"])
-        year = int(parts["y"])
-        # Two-digit years follow POSIX: 69 to 99 are of the last century.
-        year += (1900 if year >= 69 else 2000) if len(parts["y"]) == 2 else 0
-        return datetime.date(year, month, int(parts["d"])) if 1900 <= year < 2200 else None
-    except ValueError:
-        return None
 
 
 def _gtin(text: str) -> dict[str, str] | None:
@@ -91,12 +48,16 @@ def _isbn(text: str) -> dict[str, str] | None:
 
 
 FORMATS = {
-    "price": Format(_price, ["sign", "whole", "cents", "currency"]),
+    "price": Format(parse_price, ["sign", "whole", "cents", "currency"]),
     **{
-        "date" + (f"-{order}" if order else ""): Format(partial(_date, order), ["year", "month", "day"])
+        kind + (f"-{order}" if order else ""): Format(
+            partial(parse_date, order, kind == "expiry"), ["year", "month", "day"]
+        )
+        for kind in ("date", "expiry")
         for order in (None, "dmy", "mdy", "ymd")
     },
     "gtin": Format(_gtin, ["gtin14", "symbology"], has_check_digit=True),
+    "gs1": Format(gs1.parse_gs1, gs1.FIELDS),
     "isbn": Format(_isbn, ["isbn13"], has_check_digit=True),
     "mrz": Format(mrz.parse_mrz, mrz.FIELDS, has_check_digit=True),
 }

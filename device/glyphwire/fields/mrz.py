@@ -1,4 +1,4 @@
-"""Machine-readable zones (ICAO 9303): TD1, TD2, TD3, MRV-A and MRV-B."""
+"""Machine-readable zones (ICAO 9303): TD1, TD2, TD3, MRV-A and MRV-B, and two that go their own way."""
 
 from glyphwire.fields.checks import icao
 
@@ -14,6 +14,10 @@ def parse_mrz(text: str) -> dict[str, str] | None:
     lengths = [len(row) for row in rows]
     if lengths == [30] * 3:
         fields, checked = _three_rows(*rows)
+    elif lengths == [30] and text[0] == "D":
+        fields, checked = _driving_licence(text)
+    elif lengths == [36] * 2 and text.startswith("IDFRA"):
+        fields, checked = _older_french_card(*rows)
     elif lengths in ([36] * 2, [44] * 2):
         fields, checked = _two_rows(*rows)
     else:
@@ -49,6 +53,19 @@ def _two_rows(first: str, second: str) -> tuple[dict[str, str], list[str]]:
         checked.append(second[28:43])
     fields = {"format": kind, "name": first[5:], "number": number, "nationality": second[10:13], "optional": optional}
     return fields | _holder(second[13:28]), checked
+
+
+def _older_french_card(first: str, second: str) -> tuple[dict[str, str], list[str]]:
+    """The identity card that France issued until 2021."""
+    name = f"{first[5:30].replace('<', ' ')}<<{second[13:27]}"
+    fields = {"format": "French ID", "name": name, "number": second[:12], "nationality": "FRA", "optional": first[30:]}
+    return fields | {"birth_date": second[27:33], "sex": second[34]}, [second[:13], second[27:34], first + second]
+
+
+def _driving_licence(row: str) -> tuple[dict[str, str], list[str]]:
+    """One check digit covers the row. Each country lays out the rest, so only the French one is taken apart."""
+    french = {"number": row[5:14], "expiry_date": row[15:21], "name": row[21:29]}
+    return {"format": "licence"} | (french if row[2:5] == "FRA" else {"name": "", "optional": row[5:29]}), [row]
 
 
 def _holder(part: str) -> dict[str, str]:

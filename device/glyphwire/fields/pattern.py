@@ -13,6 +13,7 @@ from glyphwire.errors import InputError
 from glyphwire.recognize.alphabet import UNKNOWN
 
 MAX_CHARACTERS = 4000  # with every repeat written out
+_TOO_LONG = f"the pattern is longer than {MAX_CHARACTERS} characters with its repeats written out"
 DEAD, START = 0, 1
 _ATOM = re.compile(r"\[\^?\]?(?:\\.|[^\]\\])*\]|\\[dDwWsSn]|\\[^a-zA-Z0-9]|[^\\^$]", re.DOTALL)
 _GROUP = re.compile(r"\((?:\?:|\?P<\w+>|(?!\?))")
@@ -20,7 +21,7 @@ _REPEAT = re.compile(r"[?*+]|\{(?=[\d,])(\d*)(,?)(\d*)\}")
 _SHORT_REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 # Sets of positions are bits of an int. A part adds its positions after the given ones and returns its last ones.
-_Part = Callable[[int], int]
+Part = Callable[[int], int]
 
 
 class Pattern:
@@ -31,23 +32,31 @@ class Pattern:
         self.regex = compile_regex(source)
         self._tests: list[re.Pattern[str] | None] = [None]
         self._follows = [0]
-        self._at = len("(?i)") if source.startswith("(?i)") else 0
-        self._final = self._alternatives()(START)
-        if self._final & START:
-            raise InputError("the pattern matches empty text; make some part of it required")
+        self._at, self._rounds = 0, 0
+        self._final = self._build()
         self._steps: dict[tuple[int, str], int] = {}
         self.has_rows = any(test and test.fullmatch("\n") for test in self._tests)
+
+    def _build(self) -> int:
+        """Adds every position, and gives those at which a match may end."""
+        self._at = len("(?i)") if self.source.startswith("(?i)") else 0
+        if (final := self._alternatives()(START)) & START:
+            raise InputError("the pattern matches empty text; make some part of it required")
+        return final
 
     def step(self, state: int, character: str) -> int:
         if (known := self._steps.get((state, character))) is None:
             if len(self._steps) > 100_000:
                 self._steps.clear()
-            following = 0
-            for position in _bits(state):
-                following |= self._follows[position]
-            fitting = (n for n in _bits(following) if (test := self._tests[n]) and test.fullmatch(character))
-            known = self._steps[state, character] = DEAD if character == UNKNOWN else sum(1 << n for n in fitting)
+            known = self._steps[state, character] = DEAD if character == UNKNOWN else self._after(state, character)
         return known
+
+    def _following(self, state: int) -> int:
+        return reduce(or_, [self._follows[position] for position in _bits(state)], 0)
+
+    def _after(self, state: int, character: str) -> int:
+        tests = self._tests
+        return sum(1 << n for n in _bits(self._following(state)) if (test := tests[n]) and test.fullmatch(character))
 
     def accepts(self, state: int) -> bool:
         return bool(state & self._final)
@@ -62,24 +71,33 @@ class Pattern:
         """Whether every match has the same number of letters and digits."""
         return len(self._counts(string.ascii_letters + string.digits)) == 1
 
-    def can_lack_digits(self) -> bool:
-        is_digit = [
-            test and not any(map(test.fullmatch, string.ascii_letters)) and any(map(test.fullmatch, string.digits))
-            for test in self._tests
-        ]
-        reached, allowed = START, sum(1 << n for n, each in enumerate(is_digit) if not each)
-        while (further := reached | reduce(or_, [self._follows[n] for n in _bits(reached)]) & allowed) != reached:
-            reached = further
-        return self.accepts(reached)
+    def takes_letters(self) -> bool:
+        return bool(self._taking(string.ascii_letters))
+
+    def least_digits(self, most: int) -> int:
+        """How many digits every match holds, counted up to `most`."""
+        digits, reached = self._taking(string.digits) & ~self._taking(string.ascii_letters), START
+        for count in range(most):
+            new = reached
+            while new := self._following(new) & ~digits & ~reached:
+                reached |= new
+            if self.accepts(reached):
+                return count
+            reached = self._following(reached) & digits
+        return most
+
+    def _taking(self, characters: str) -> int:
+        """The positions that take any of these characters."""
+        taking = {test for test in set(self._tests) if test and test.search(characters)}
+        return sum(1 << n for n, test in enumerate(self._tests) if test in taking)
 
     def _counts(self, characters: str) -> set[int]:
         """How many of these characters a match can hold. The search stops once that is seen to vary."""
-        counts, waiting = {0: 0}, [0]
+        counts, waiting, counted = {0: 0}, [0], self._taking(characters)
         while waiting:
             position = waiting.pop()
             for after in _bits(self._follows[position]):
-                test = self._tests[after]
-                count = counts[position] + bool(test and any(map(test.fullmatch, characters)))
+                count = counts[position] + (counted >> after & 1)
                 if after not in counts:
                     counts[after] = count
                     waiting.append(after)
@@ -97,8 +115,8 @@ class Pattern:
         row._final |= sum(1 << n for n, follows in enumerate(self._follows) if follows & breaks)
         return row
 
-    def _alternatives(self) -> _Part:
-        options: list[list[_Part]] = [[]]
+    def _alternatives(self) -> Part:
+        options: list[list[Part]] = [[]]
         while self._at < len(self.source) and self.source[self._at] != ")":
             if self.source[self._at] == "|":
                 options.append([])
@@ -110,14 +128,17 @@ class Pattern:
             last = 0
             for option in options:
                 ends = before
-                for part in option:
+                for part in self._in_order(option):
                     ends = part(ends)
                 last |= ends
             return last
 
         return either
 
-    def _atom(self) -> _Part:
+    def _in_order(self, parts: list[Part]) -> list[Part]:
+        return parts
+
+    def _atom(self) -> Part:
         if opening := _GROUP.match(self.source, self._at):
             self._at = opening.end()
             inner = self._alternatives()
@@ -140,13 +161,12 @@ class Pattern:
         test = re.compile(source, self.regex.flags)
         return lambda before: self._add_position(test, before)
 
-    def _repeated(self, part: _Part) -> _Part:
+    def _repeated(self, part: Part) -> Part:
         repeat = _REPEAT.match(self.source, self._at)
         if not repeat:
             return part
         self._at = repeat.end()
-        if self.source[self._at : self._at + 1] in ("?", "+"):
-            self._refuse("lazy and possessive repeats are not supported")
+        self._after_repeat()
         least, most = _SHORT_REPEATS.get(repeat[0]) or (
             int(repeat[1] or 0),
             int(repeat[3]) if repeat[3] else None if repeat[2] else int(repeat[1]),
@@ -155,6 +175,9 @@ class Pattern:
             self._refuse(f"a repeat may be at most {MAX_CHARACTERS}")
 
         def repeated(before: int) -> int:
+            self._rounds += max(least, most or 1)
+            if self._rounds > 4 * MAX_CHARACTERS:
+                raise InputError(_TOO_LONG)
             for _ in range(least):
                 before = part(before)
             if most is None:
@@ -170,9 +193,13 @@ class Pattern:
 
         return repeated
 
+    def _after_repeat(self) -> None:
+        if self.source[self._at : self._at + 1] in ("?", "+"):
+            self._refuse("lazy and possessive repeats are not supported")
+
     def _add_position(self, test: re.Pattern[str] | None, before: int) -> int:
         if len(self._tests) > MAX_CHARACTERS:
-            raise InputError(f"the pattern is longer than {MAX_CHARACTERS} characters with its repeats written out")
+            raise InputError(_TOO_LONG)
         position = 1 << len(self._tests)
         self._tests.append(test)
         self._follows.append(0)

@@ -1,17 +1,13 @@
 """Searches a view's characters and their rivals for the likeliest spellings that fit a field's automaton."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
 from glyphwire.fields.pattern import DEAD, START, Pattern
+from glyphwire.fields.view import WIDE_GAP, View
 from glyphwire.geometry import Quad, gap_between
-from glyphwire.reading import Character, Line, Rivals, Rows
+from glyphwire.reading import Character, Line, Rivals
 
-# Stands between lines of a row that are further apart than any space. Patterns see it as a space.
-WIDE_GAP = "\t"
-_WIDE_GAP_IN_HEIGHTS = 1.6
 # Shapes that only the field can tell apart.
 _LOOK_ALIKES = ["0Oo", "1Il", "Cc", "Kk", "Pp", "Ss", "Uu", "Vv", "Ww", "Xx", "Zz"]
 TWINS = {each: group.replace(each, "") for group in _LOOK_ALIKES for each in group}
@@ -21,37 +17,10 @@ _HOPELESS = (1e-6,)
 _MOST_OPEN = 200
 
 
-@dataclass(frozen=True)
-class CharacterRun:
-    """Every character in view in reading order, with separators between lines and rows."""
-
-    characters: list[Character]
-    lines: list[Line | None]  # None for a separator
-    exact: bool  # the text came as text, so nothing stands for its twin
-
-
 # What was chosen for each slot that a match covers, by slot number.
 Spelling = dict[int, str]
 _Path = tuple[int, str, "_Path"] | None
 _Paths = dict[tuple[int, int], tuple[float, _Path]]  # score and path, by automaton state and first slot
-
-
-def slots_of(rows: Rows, exact: bool) -> CharacterRun:
-    characters: list[Character] = []
-    lines: list[Line | None] = []
-    for row in rows:
-        for line, following in pairwise([*row, None]):
-            assert line is not None
-            characters += [*line.characters, Character(_separator(line, following), 1, 0)]
-            lines += [line] * len(line.characters) + [None]
-    return CharacterRun(characters, lines, exact)
-
-
-def _separator(line: Line, following: Line | None) -> str:
-    if following is None:
-        return "\n"
-    first, second = line.quad, following.quad
-    return WIDE_GAP if gap_between(first, second) > _WIDE_GAP_IN_HEIGHTS * min(first.height, second.height) else " "
 
 
 def options(character: Character) -> Rivals:
@@ -60,18 +29,23 @@ def options(character: Character) -> Rivals:
     return ((character.text, character.confidence - spacing), *character.rivals)
 
 
-def search(slots: CharacterRun, pattern: Pattern, ignores_spaces: bool) -> Iterator[Spelling]:
+def search(
+    view: View, pattern: Pattern, ignores_spaces: bool, slots: range, starts_at_digits: bool = False
+) -> Iterator[Spelling]:
     """Viterbi search, keeping the best spelling for each span that the automaton accepts."""
     paths: _Paths = {}
     row_breaks = _RowBreaks(pattern)
-    in_word = False
-    for place, character in enumerate(slots.characters):
-        if not (in_word and character.text.isalnum()) and len(paths) < _MOST_OPEN:
-            paths[START, place] = 1.0, None
-        in_word = character.text.isalnum() if character.text else in_word
-        if not paths:
+    last = ""
+    for place in slots:
+        character = view.characters[place]
+        seen, before = character.text, last
+        last = seen or last
+        may_start = not (before.isalnum() and seen.isalnum()) or (starts_at_digits and before > "9" >= seen)
+        if not (paths or may_start):
             continue
-        choices = _choices(options(character) if character.rivals else ((character.text, 1.0),), slots.exact)
+        choices = _choices(options(character) if character.rivals else ((seen, 1.0),), view.is_exact)
+        if may_start and len(paths) < _MOST_OPEN:
+            paths[START, place] = 1.0, None
         advanced: _Paths = {}
         found: _Paths = {}  # by first and last slot
         for (state, start), (score, path) in paths.items():
@@ -85,7 +59,7 @@ def search(slots: CharacterRun, pattern: Pattern, ignores_spaces: bool) -> Itera
                 advanced[after, start] = entry = total, (place, "" if skipped else text, path)
                 if text.strip() and pattern.accepts(after) and total > found.get((start, place), _HOPELESS)[0]:
                     found[start, place] = entry
-        if pattern.has_rows and slots.lines[place] is None and (line := slots.lines[place - 1]):
+        if pattern.has_rows and view.lines[place] is None and (line := view.lines[place - 1]):
             advanced = row_breaks.after(line, place, character.text == "\n", paths) | advanced
         paths = advanced
         if found:

@@ -1,18 +1,30 @@
 """The Reader that the daemon uses, rebuilt whenever the config or a flashed bundle changes."""
 
 import logging
-from collections.abc import Container
-from importlib.util import find_spec
+from collections.abc import Container, Sequence
 
-from glyphwire.bundles.library import Library
+from glyphwire.bundles.library import DETECTOR, Library
+from glyphwire.detect.barcodes import has_decoder
 from glyphwire.errors import InputError
 from glyphwire.fields.profile import Profile, find_profile
 from glyphwire.reader import Reader
 from glyphwire.reading import Frame, Reading, Reason
 from glyphwire.service.config import Config
+from glyphwire.sight import Sight
 from glyphwire.sources.items import Scan
 
 log = logging.getLogger(__name__)
+
+
+def reader_for(config: Config, profiles: Sequence[Profile], library: Library) -> Reader:
+    """Decoding takes longer than reading, so by default it is left out where only prices, dates or text are wanted."""
+    if config.barcodes is not None:
+        return Reader(profiles, library, config.barcodes)
+    keys = [leaf.description for each in profiles for leaf in each.leaves]
+    is_for_codes = any(
+        each.finder in ("bars", "none") or each.checks or each.format in ("isbn", "gs1") for each in keys
+    )
+    return Reader(profiles, library, is_for_codes and has_decoder())
 
 
 class Recognition:
@@ -24,26 +36,17 @@ class Recognition:
         for name in config.profiles:
             try:
                 profile = find_profile(name, library)
-                library.bundle(profile.description.bundle)
+                for bundle in profile.bundles:
+                    library.bundle(bundle)
                 usable.append(profile)
             except InputError as error:
                 if name not in may_lack:
                     raise
                 self.disabled[name] = f"profile {name} is disabled: {error}"
                 log.error("%s", self.disabled[name])
-        self.reader = Reader(usable, library) if usable else None
-        self.versions = {
-            name: library.bundle(name).manifest.version for name in (self.reader.models if self.reader else ())
-        }
-        has_decoder = find_spec("zxingcpp") is not None
-        if config.barcodes and not has_decoder:
-            raise InputError("`barcodes` needs the barcodes extra (zxing-cpp)")
-        # Decoding takes longer than reading, so by default it is left out where only prices, dates or text are wanted.
-        expects_bars = any(
-            each.description.finder in ("bars", "none") or each.description.checks or each.description.format == "isbn"
-            for each in usable
-        )
-        self._barcodes = has_decoder and expects_bars if config.barcodes is None else config.barcodes
+        self.reader = reader_for(config, usable, library) if usable else None
+        in_use = [*self.reader.models, DETECTOR] if self.reader else []
+        self.versions = {name: library.bundle(name).manifest.version for name in in_use}
 
     @property
     def profile_names(self) -> list[str]:
@@ -52,12 +55,11 @@ class Recognition:
     def read_frame(self, frame: Frame) -> Reading:
         if self.reader is None:
             return Reading("", reason=Reason.NO_TEXT)
-        reading = self.reader.read(frame.pixels, still=frame.still)
-        if not self._barcodes:
-            return reading
-        from glyphwire.service.barcodes import with_barcodes
+        return self.reader.read(frame.pixels, still=frame.still)
 
-        return with_barcodes(reading, frame.pixels, self.reader)
+    def look(self, frame: Frame) -> Sight | None:
+        """None while no profile is usable."""
+        return self.reader.look(frame.pixels, still=frame.still) if self.reader else None
 
     def read_scan(self, scan: Scan) -> Reading:
         return self.reader.read_text(scan.text, scan.symbology) if self.reader else Reading("", reason=Reason.NO_TEXT)

@@ -5,7 +5,7 @@ import io
 import re
 import tomllib
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -33,10 +33,19 @@ def read_toml(path: Path, kind: type[T]) -> T:
 
 
 def parse_toml(text: str, kind: type[T], origin: str) -> T:
+    return convert_table(parse_table(text, origin), kind, origin)
+
+
+def parse_table(text: str, origin: str) -> dict[str, Any]:
     try:
-        return msgspec.convert(tomllib.loads(text), kind)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{origin}: {error}") from error
+
+
+def convert_table(table: dict[str, Any], kind: type[T], origin: str) -> T:
+    try:
+        return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         raise InputError(f"{origin}: {_explain(str(error), kind)}") from error
 
