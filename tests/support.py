@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -100,9 +101,10 @@ class DaemonProcess:
     def __init__(self, folder, config, environment):
         self.state, self.config, self._log = folder / "state", folder / "config.toml", folder / "log"
         self.config.write_text(config)
-        with self._log.open("w") as log:
+        self.printed = folder / "printed"
+        with self._log.open("w") as log, self.printed.open("w") as printed:
             command = [*COMMAND, "run", "--config", self.config, "--state-dir", self.state]
-            self.process = subprocess.Popen(command, stderr=log, env=os.environ | environment)
+            self.process = subprocess.Popen(command, stdout=printed, stderr=log, env=os.environ | environment)
         eventually(lambda: self.process.poll() is not None or self._has_tried_its_devices())
         assert self.process.poll() is None, self.log()
 
@@ -118,10 +120,16 @@ class DaemonProcess:
     def log(self):
         return self._log.read_text()
 
+    def reload(self):
+        """Waits until the daemon has done so."""
+        before = self.count("reloads")
+        self.process.send_signal(signal.SIGHUP)
+        eventually(lambda: self.count("reloads") > before)
+
     def close(self):
+        was_killed = self.process.poll() == -signal.SIGKILL
         self.process.terminate()
-        self.process.wait(PATIENCE)
-        assert "Traceback" not in self.log()
+        assert (self.process.wait(PATIENCE) == 0 or was_killed) and "Traceback" not in self.log(), self.log()
 
 
 def feed_config(feed, till, profile="text", kind="serial-text", top="", extra=""):

@@ -233,7 +233,7 @@ def test_the_beeper_sounds_and_the_button_triggers(monkeypatch):
 def test_the_example_config_shows_every_key_with_its_default(tmp_path):
     text = (ROOT / "systemd/config.toml").read_text()
     (tmp_path / "all.toml").write_bytes(
-        b"\xef\xbb\xbf" + re.sub(r"(?m)^#(?=\w+ = )", "", text).replace("\n", "\r\n").encode()
+        b"\xef\xbb\xbf" + re.sub(r"(?m)^#(?=\w+ = |\[)", "", text).replace("\n", "\r\n").encode()
     )
     check_config(config := load_config(tmp_path / "all.toml"))
     tables = [config, config.till.commands, *(getattr(config, key) for key in Config.__struct_fields__)]

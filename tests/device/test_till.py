@@ -1,15 +1,24 @@
 import string
+import termios
+import time
+from queue import SimpleQueue
 
 import pytest
+import serial
 from hypothesis import given
 from hypothesis import strategies as st
 
 from glyphwire.system.crash_note import CrashNote
+from glyphwire.system.workers import stop_all
 from glyphwire.till import keyboard
 from glyphwire.till.commands import CommandParser
 from glyphwire.till.delivery import Delivery, Fate, Message
 from glyphwire.till.framing import frame
+from glyphwire.till.link import Link
+from glyphwire.till.outputs import check_output
+from glyphwire.till.ports import Port
 from glyphwire.till.settings import Commands, TillSettings, with_preset
+from support import PATIENCE, eventually
 
 
 @pytest.mark.parametrize(
@@ -29,8 +38,41 @@ def test_framing(preset, symbology, expected):
 def test_no_value_can_hold_a_terminator_or_a_control_key(value, suffix):
     message = frame(value, None, TillSettings(suffix=suffix))
     payload = (message or b"").removesuffix(suffix.encode())
-    assert all(32 <= byte < 127 for byte in payload) and suffix.encode() not in payload
+    assert all(32 <= byte < 127 or byte in b"\t\r" for byte in payload) and suffix.encode()[-1:] not in payload
     assert message is None or payload.decode() == value.replace("\n", " ")
+
+
+def test_a_forms_tab_and_enter_pass_unless_they_would_end_a_serial_message():
+    assert frame("A\tB\rC", None, TillSettings()) == b"A\tB\rC\r\n"
+    assert frame("A\rB", None, TillSettings(suffix="\r")) is None
+    typed = TillSettings(port="keyboard:local", suffix="\r", row_separator="\t")
+    assert frame("A\rB\nC", None, typed) == b"A\rB\tC\r"
+
+
+@pytest.mark.parametrize(("preset", "expected"), [("magellan", b"S08E0425261\r"), ("wincor-a", b"C04252614\r")])
+def test_a_upc_e_has_the_form_that_the_till_expands(preset, expected):
+    assert frame("04252614", "upc-e", with_preset(TillSettings(preset=preset), {})) == expected
+
+
+def test_a_wincor_till_is_asked_with_rts_for_each_message(wire, monkeypatch):
+    """A pseudo-terminal has no such wires, so they are stood in for. This till raises CTS only when asked."""
+    till, rts, events = wire(), [], SimpleQueue()
+
+    def set_rts(_, level):
+        rts.append((level, till.rest(0.05)))
+
+    monkeypatch.setattr(serial.Serial, "rts", property(fset=set_rts))
+    monkeypatch.setattr(serial.Serial, "cts", property(lambda _: bool(rts) and rts[-1][0]))
+    settings = with_preset(TillSettings(preset="wincor-a"), {"port": till.path, "expire_seconds": PATIENCE})
+    (link := Link(check_output(settings), None, events.put, True)).start()
+    eventually(lambda: rts)
+    for content in (b"K1\r", b"K2\r"):
+        link.send(Message(content, time.monotonic()))
+    eventually(lambda: len(rts) == 5)
+    stop_all([link], PATIENCE)
+    assert rts == [(False, b""), (True, b""), (False, b"K1\r"), (True, b""), (False, b"K2\r")]
+    assert [events.get().fate for _ in "ab"] == [Fate.DELIVERED] * 2
+    assert not termios.tcgetattr(till.descriptor)[2] & termios.CRTSCTS
 
 
 def heard(data, commands):
@@ -75,7 +117,7 @@ def test_keys(layout, text, caps_lock, strokes):
     assert " ".join(each[:3:2].hex() for each in keyboard.reports(text.encode(), layout, caps_lock)[::2]) == strokes
 
 
-class Line:
+class Line(Port):
     """A port that takes only as many bytes as it has room for, on a clock that the test moves."""
 
     def __init__(self, **settings):
@@ -105,7 +147,8 @@ class Line:
 
     def wait(self, seconds):
         self.now += seconds
-        self.delivery.step(self if self.is_up else None, self.now)
+        while self.delivery.step(self if self.is_up else None, self.now):
+            pass
         return self
 
     def answer(self, data):
@@ -154,6 +197,34 @@ def test_a_message_is_sent_again_on_nak_and_never_on_silence(answers, copies, fa
     for byte in answers:
         line.answer(bytes([byte]))
     assert (line.wait(3).wait(3).received, line.fates) == (b"7\r" * copies, [(b"7\r", fate)])
+
+
+@pytest.mark.parametrize(("late", "own", "fate"), [(b"\6", b"", Fate.UNCONFIRMED), (b"\x15", b"\6", Fate.DELIVERED)])
+def test_a_late_answer_is_not_taken_for_the_next_messages(late, own, fate):
+    line = Line(handshake="ack-nak").send(b"1\r").wait(2.1).send(b"2\r").wait(0.5).answer(late).answer(own).wait(3)
+    assert (line.received, line.fates) == (b"1\r2\r", [(b"1\r", Fate.UNCONFIRMED), (b"2\r", fate)])
+
+
+@pytest.mark.parametrize(("pace", "doubted"), [(0.3, 2), (1, 2), (5, 2), (20, 1)])
+def test_after_a_lost_ack_the_two_ends_come_back_in_step(pace, doubted):
+    line, answered = Line(handshake="ack-nak").send(b"lost\r"), 1
+    for tick in range(1, 1000):
+        line.send(b"next\r") if tick % round(10 * pace) == 0 else None
+        if line.wait(0.1).received.count(b"\r") > answered:
+            answered += 1
+            line.answer(b"\6")
+    fates = [fate for _, fate in line.fates]
+    assert fates.count(Fate.UNCONFIRMED) == doubted and fates[-3:] == [Fate.DELIVERED] * 3
+
+
+@pytest.mark.parametrize("delay", [2.3, 3, 3.9])
+def test_a_till_that_always_answers_too_late_confirms_nothing(delay):
+    line, due = Line(handshake="ack-nak"), []
+    for tick in range(600):
+        line.send(b"next\r") if tick % 7 == 0 else None
+        due += [line.now + delay] * (line.wait(0.1).received.count(b"\r") - len(due))
+        line.answer(b"\6" * sum(line.now - 0.1 < each - 0.05 <= line.now for each in due))
+    assert len(due) > 9 and Fate.DELIVERED not in [fate for _, fate in line.fates]
 
 
 @given(

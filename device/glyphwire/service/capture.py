@@ -14,13 +14,15 @@ from glyphwire.reading import Frame
 from glyphwire.service.config import Config
 from glyphwire.sources import feeds
 from glyphwire.sources.camera import pi_camera, usb_camera
-from glyphwire.sources.items import Item, Stream
+from glyphwire.sources.items import Item, Scan, Stream
 from glyphwire.sources.names import FEED_BAUD, SourceName
 from glyphwire.sources.replay import replay
 from glyphwire.system.workers import Worker
 
 _FIRST_RETRY, _LAST_RETRY = 0.25, 4
-_MOST_WAITING = 4
+_MOST_FRAMES = 4
+# A feed that had to wait for the loop would miss the pause that parts a fragment from the next scan.
+_MOST_SCANS = 1024
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,17 @@ class Capture(Worker):
         self._waiting: deque[tuple[Item | Opened | Ended, float]] = deque()
         self._room = threading.Condition()
         self._replay = replay(Path(source.device), config.replay.stills) if source.kind == "replay" else None
-        is_watched = config.till.port != "-" or config.preview.port is not None
-        self._real_time = is_watched if config.replay.real_time is None else config.replay.real_time
+        has_audience = config.all_outputs[0].port != "-" or config.preview.port is not None
+        self._real_time = has_audience if config.replay.real_time is None else config.replay.real_time
+
+    @property
+    def gives_text(self) -> bool:
+        return self.source.kind in ("serial-text", "ssi")
+
+    def serves(self, source: SourceName, config: Config) -> bool:
+        """Whether this capture is just what that source would be under that config."""
+        table = "replay" if self._replay else "feed" if source.kind in FEED_BAUD else "camera"
+        return source == self.source and getattr(config, table) == getattr(self._config, table)
 
     def take(self) -> tuple[Item | Opened | Ended, float]:
         """The oldest item, and when it arrived."""
@@ -83,7 +94,7 @@ class Capture(Worker):
         with closing(stream):
             for number, item in enumerate(stream):
                 self.beat()
-                if self.stopping.is_set():
+                if self.stopping.is_set() and not isinstance(item, Scan):
                     return
                 if number == 0 and not self._replay:
                     self._hand_over(Opened())
@@ -97,11 +108,12 @@ class Capture(Worker):
 
     def _hand_over(self, item: Item | Opened | Ended) -> None:
         """A camera's newest frame replaces one that still waits. Nothing else is ever dropped."""
+        most = _MOST_FRAMES if isinstance(item, Frame) else _MOST_SCANS
         with self._room:
             if self._waiting and self._is_live(item) and self._is_live(self._waiting[-1][0]):
                 self._waiting[-1] = item, time.monotonic()
                 return
-            while len(self._waiting) >= _MOST_WAITING and not self.stopping.is_set():
+            while len(self._waiting) >= most and not self.stopping.is_set():
                 self.beat()
                 self._room.wait(0.1)
             self._waiting.append((item, time.monotonic()))

@@ -1,8 +1,9 @@
 """The daemon's config file. systemd/config.toml shows every key."""
 
+import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
@@ -75,6 +76,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     feed: FeedSettings = FeedSettings()
     replay: ReplaySettings = ReplaySettings()
     till: TillSettings = TillSettings()
+    outputs: list[TillSettings] = []
     gpio: GpioSettings = GpioSettings()
     updates: UpdateSettings = UpdateSettings()
     metrics: MetricsSettings = MetricsSettings()
@@ -84,6 +86,11 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def source_names(self) -> list[SourceName]:
         return [SourceName.parse(each) for each in self.sources]
+
+    @property
+    def all_outputs(self) -> list[TillSettings]:
+        """The first is the till. `till` itself is left out if it has no port and there are others."""
+        return [self.till, *self.outputs] if self.till.port or not self.outputs else self.outputs
 
     @property
     def needs_frames(self) -> bool:
@@ -96,24 +103,47 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_config(path: Path) -> Config:
-    """Profile files are found relative to the config."""
+    """Profiles, secrets and certificates are found relative to the config."""
     text = read_text(path)
     config = parse_toml(text, Config, str(path))
     profiles = [str(path.parent / each) if each.lower().endswith(".toml") else each for each in config.profiles]
-    return replace(config, profiles=profiles, till=with_preset(config.till, tomllib.loads(text).get("till", {})))
+    tables = tomllib.loads(text)
+    till = _completed(config.till, tables.get("till", {}), path.parent)
+    if config.outputs and "port" not in tables.get("till", {}):
+        till = replace(till, port="")  # or scanned text would also go to standard output, which may be a log
+    outputs = [_completed(*each, path.parent) for each in zip(config.outputs, tables.get("outputs", []), strict=True)]
+    return replace(config, profiles=profiles, till=till, outputs=outputs)
+
+
+def _completed(settings: TillSettings, given: dict[str, Any], folder: Path) -> TillSettings:
+    files = {key: _find(given[key], folder) for key in ("secret_file", "ca_file", "certificate_file") if given.get(key)}
+    return with_preset(settings, given | files)
+
+
+def _find(name: str, folder: Path) -> str:
+    """A systemd credential, or else a file."""
+    credentials = os.environ.get("CREDENTIALS_DIRECTORY")
+    is_credential = credentials and os.path.exists(os.path.join(credentials, name))
+    return os.path.join(credentials if credentials and is_credential else folder, os.path.expanduser(name))
 
 
 def check_config(config: Config) -> None:
     """What no single key shows."""
-    check_till(config.till)
+    for output in config.all_outputs:
+        check_till(output, "till" if output is config.till else "outputs")
     check_region(config.camera.region)
     if not config.sources:
         raise InputError("`sources` is empty")
     devices = [each.device for each in config.source_names if each.kind != "replay"]
-    devices += [config.till.keyboard or config.till.port, config.updates.port or ""]
+    devices += [*(each.address.device for each in config.all_outputs), config.updates.port or ""]
+    addresses = [each.address for each in config.all_outputs]
+    if repeated := next((each for each in addresses if addresses.count(each) > 1), None):
+        raise InputError(f"{repeated} is named as an output twice, and would get each value twice")
     resolved = [Path(each).resolve() for each in devices if each not in ("", "-")]
     if twice := next((each for each in resolved if resolved.count(each) > 1), None):
-        raise InputError(f"{twice} is named twice; the till, each source and `updates.port` need a port of their own")
+        raise InputError(
+            f"{twice} is named twice; each output, each source and `updates.port` need a port of their own"
+        )
     if len(set(config.sources)) < len(config.sources):
         raise InputError("`sources` names one source twice")
     replayed = [Path(each.device).resolve() for each in config.source_names if each.kind == "replay"]

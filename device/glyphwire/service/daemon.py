@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from enum import Enum, auto
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -16,18 +16,20 @@ from glyphwire.reading import Frame, Reading
 from glyphwire.service import systemd
 from glyphwire.service.capture import Capture, Ended, Opened
 from glyphwire.service.config import Config
-from glyphwire.service.devices import Devices, same_devices
+from glyphwire.service.devices import Devices
 from glyphwire.service.dispatcher import Dispatcher
-from glyphwire.service.metrics import Metrics
+from glyphwire.service.metrics import Metrics, software_version
 from glyphwire.service.observers import Observers, OpenPage, Setup
+from glyphwire.service.outputs import Outputs, outputs_of
 from glyphwire.service.recognition import Recognition
 from glyphwire.service.status import Status, StatusServer, runtime_dir
 from glyphwire.sources.items import Damaged, Scan
 from glyphwire.system.crash_note import CrashNote
-from glyphwire.system.workers import Crash
-from glyphwire.till.delivery import Fate, Message
-from glyphwire.till.framing import frame, no_read_reply
+from glyphwire.system.workers import Crash, Worker
+from glyphwire.till.delivery import Fate
+from glyphwire.till.disabled_note import note_disabled, was_disabled
 from glyphwire.till.link import Command, Settled
+from glyphwire.till.outputs import TILL
 from glyphwire.updates.live_models import LiveModels
 from glyphwire.updates.slots import Store, default_state_dir
 
@@ -42,67 +44,60 @@ class Request(Enum):
 
 
 class Daemon:
-    def __init__(self, load_config: Callable[[], Config], open_page: OpenPage) -> None:
-        self._load_config, self._events = load_config, SimpleQueue[object]()
-        self.post = self._events.put  # safe in a signal handler
+    def __init__(self, load_config: Callable[[], Config], open_page: OpenPage, events: SimpleQueue[object]) -> None:
+        """A Request that is put in `events`, which is safe in a signal handler, is obeyed once `run` is called."""
+        self._load_config, self._events, post = load_config, events, events.put
         self.metrics = Metrics()
         self._config = config = load_config()
-        self._state_dir = _state_dir(config)
-        if self._state_dir:
-            self._status_server = StatusServer(self._state_dir, self.status, self.post)
-        folder = self._state_dir
+        self._state_dir = folder = _state_dir(config)
         self._notes = runtime_dir(folder) if folder and not os.access(folder, os.W_OK) else folder
-        self._item_note = CrashNote(self._notes, "item-in-view")
+        self._ticked_at, self._reload_error = time.monotonic(), ""
+        self._held_back: list[Capture] = []
+        self._ended: set[Capture] = set()
+        with ExitStack() as held:
+            status_server = held.enter_context(closing(StatusServer(folder, self.status, post))) if folder else None
+            self._item_note = held.enter_context(closing(CrashNote(self._notes, "item-in-view")))
+            self._observers = held.enter_context(closing(Observers(self._setup, open_page)))
+            self._outputs = held.enter_context(closing(Outputs(self._notes, self.metrics, post)))
+            self._devices = held.enter_context(closing(Devices(folder, post)))
+            self._start(config)
+            if status_server:
+                status_server.start()
+            self._held = held.pop_all()
+
+    def _start(self, config: Config) -> None:
+        outputs, enabled = outputs_of(config), not was_disabled(self._notes, config.all_outputs[0])
         store = Store(self._state_dir) if self._state_dir else None
         self._models = LiveModels(store, Path(config.updates.trusted_keys), config.updates.trial_seconds)
         self._models.refresh()
         recognition = Recognition(config, self._models.library(), config.profiles if self._models.has_history else ())
-        self._observers = Observers(self._setup, open_page)
-        self._dispatcher = Dispatcher(config, recognition, self.metrics, self._observers, self._accept, self._no_read)
-        self._in_flight, self._ticked_at, self._reload_error = 0, time.monotonic(), ""
-        self._held_back: list[Capture] = []
-        self._ended: set[Capture] = set()
+        self._dispatcher = Dispatcher(
+            config, recognition, self.metrics, self._observers, self._accept, self._outputs.say_no_read, enabled
+        )
         if config.metrics.port:
             start_http_server(config.metrics.port, config.metrics.address, self.metrics.registry)
-        self._devices = self._open_devices(config)
+        self._devices.follow(config)
+        self._outputs.follow(outputs, enabled, must_open=config.is_replay)
         self._announce()
         self._observers.follow(config)
-        if self._state_dir:
-            self._status_server.start()
 
     def run(self) -> None:
         """Until it is asked to stop, or a replay has ended and its last message is settled."""
-        try:
-            while not self._has_replayed_all():
-                match event := self._next_event():
-                    case Capture():
-                        self._on_item(event)
-                    case Command(name):
-                        self._on_command(name)
-                    case Settled():
-                        self._on_settled(event)
-                    case Request.RELOAD:
-                        self._reload()
-                    case Request.STOP:
-                        break
-                    case Crash(error):
-                        raise error
-                self._tick()
-        finally:
-            systemd.notify("STOPPING=1")
-            self._devices.close()
-            self._observers.close()
-            self._item_note.close()
+        with self._held:
+            try:
+                while not self._has_replayed_all() and (event := self._next_event()) is not Request.STOP:
+                    self._handle(event)
+                    self._tick()
+            finally:
+                systemd.notify("STOPPING=1")
+            self._wind_down()
 
     def status(self) -> Status:
-        recognition, workers = self._dispatcher.recognition, self._devices.workers
-        problems = (
-            [NO_PROFILE] * (not self._config.profiles)
-            + [*recognition.disabled.values()]
-            + [self._reload_error] * bool(self._reload_error)
-        )
+        recognition, workers = self._dispatcher.recognition, self._workers()
+        problems = [NO_PROFILE] * (not self._config.profiles) + [*recognition.disabled.values()]
+        problems += filter(None, (self._reload_error, self._models.fault))
         problems += [f"{each.name}: {each.fault}" for each in workers if each.fault]
-        problems += [f"{name}: stuck" for name in self._devices.stuck()]
+        problems += [f"{each.name}: stuck" for each in workers if each.is_stuck]
         return Status(
             "idle" if not recognition.reader else "reading" if self._dispatcher.is_enabled else "disabled by the till",
             problems,
@@ -112,7 +107,38 @@ class Daemon:
             self._live,
             self.metrics.counts(),
             self.metrics.exposition(),
+            software_version(),
         )
+
+    def _handle(self, event: object) -> None:
+        match event:
+            case Capture():
+                self._on_item(event)
+            case Command(name):
+                self._on_command(name)
+            case Settled():
+                self._on_settled(event)
+            case Request.RELOAD:
+                self._reload()
+                self.metrics.reloads.inc()
+            case Crash(error):
+                raise error
+
+    def _wind_down(self) -> None:
+        """Each scan that has been taken in is still sent, and each read is counted."""
+        self._devices.stop_workers()
+        self._handle_waiting(lambda event: not isinstance(event, Capture) or event.gives_text)
+        self._outputs.close()
+        self._handle_waiting(lambda event: not isinstance(event, Capture))
+        self._outputs.give_up()
+
+    def _handle_waiting(self, is_wanted: Callable[[object], bool]) -> None:
+        for _ in range(self._events.qsize()):
+            if (event := self._events.get()) is not Request.RELOAD and is_wanted(event):
+                self._handle(event)
+
+    def _workers(self) -> list[Worker]:
+        return [*self._outputs.links, *self._devices.workers]
 
     def _setup(self) -> Setup:
         recognition, config = self._dispatcher.recognition, self._config
@@ -127,10 +153,10 @@ class Daemon:
 
     def _has_replayed_all(self) -> bool:
         """The set-up page stays up after a replay, to be looked at."""
-        return self._has_ended() and not self._in_flight and not self._config.preview.port
+        return self._has_ended() and not self._outputs.unsettled.total() and not self._config.preview.port
 
     def _next_event(self) -> object:
-        if self._held_back and not self._in_flight:
+        if self._held_back and not self._outputs.unsettled[TILL]:
             return self._held_back.pop(0)
         with suppress(Empty):
             return self._events.get(timeout=_TICK_SECONDS)
@@ -138,13 +164,14 @@ class Daemon:
 
     def _on_item(self, capture: Capture) -> None:
         is_replay = capture.source.kind == "replay"
-        if capture not in self._devices.captures:
+        if capture not in self._devices.captures and not capture.gives_text:
             return
-        if is_replay and self._in_flight:  # a replay can outrun any till, so it waits for it
+        if is_replay and self._outputs.unsettled[TILL]:  # a replay can outrun any till, so it waits for it
             self._held_back.append(capture)
             return
         item, arrived_at = capture.take()
-        arrived_at = time.monotonic() if is_replay else arrived_at
+        # Neither a replay nor a burst of scans may expire while it waits for this loop.
+        arrived_at = time.monotonic() if is_replay or capture.gives_text else arrived_at
         match item:
             case Frame():
                 self._dispatcher.on_frame(capture.name, item, arrived_at, is_separate=is_replay and item.still)
@@ -168,48 +195,32 @@ class Daemon:
             self._devices.signals.good_read()
             return
         self._dispatcher.on_command(name, time.monotonic())
+        if name in ("enable", "disable"):
+            note_disabled(self._notes, self._config.all_outputs[0], name == "disable")
         for capture in self._devices.captures:
             capture.commands.append(name)
 
     def _accept(self, reading: Reading, source: str, now: float) -> None:
-        content = frame(reading.value or "", self._dispatcher.recognition.symbology(reading), self._config.till)
-        if content is None:
-            self._undelivered("unsendable")
-        else:
-            self._send(Message(content, now))
-
-    def _no_read(self, now: float) -> None:
-        if self._config.till.no_read:
-            self._send(Message(no_read_reply(self._config.till), now, is_read=False))
-
-    def _send(self, message: Message) -> None:
-        self._in_flight += message.is_read
-        self._devices.till.send(message)
+        symbology = self._dispatcher.recognition.symbology(reading)
+        self._outputs.send(reading, symbology, source, now, self._dispatcher.is_enabled)
 
     def _on_settled(self, settled: Settled) -> None:
+        if settled.message.is_read:
+            self._outputs.count(settled)
+        if settled.output != TILL:
+            return
         if self._observers.history:
             self._observers.history.note_sent(settled.message.content, settled.fate)
-        if not settled.message.is_read:
-            return
-        self._in_flight -= 1
-        if settled.fate is not Fate.DELIVERED:
-            self._undelivered(settled.fate)
-            return
-        self._devices.signals.good_read()
-        self.metrics.delivered.inc()
-        self.metrics.latency.observe(settled.latency)
-
-    def _undelivered(self, cause: str) -> None:
-        log.warning("a read was not delivered: %s", cause)
-        self._devices.signals.not_delivered()
-        self.metrics.undelivered.labels(cause).inc()
+        if settled.message.is_read:
+            signals = self._devices.signals
+            (signals.good_read if settled.fate is Fate.DELIVERED else signals.not_delivered)()
 
     def _tick(self) -> None:
         now = time.monotonic()
         self._dispatcher.on_time(now)
         if now - self._ticked_at < _TICK_SECONDS:
             return
-        if stuck := self._devices.stuck():
+        if stuck := [each.name for each in self._workers() if each.is_stuck]:
             log.error("stuck in a driver: %s; the watchdog is no longer fed", ", ".join(stuck))
         else:
             systemd.notify("WATCHDOG=1")
@@ -227,33 +238,30 @@ class Daemon:
             recognition = Recognition(config, self._models.library(), self._dispatcher.recognition.disabled)
             if (config.state_dir, config.metrics) != (self._config.state_dir, self._config.metrics):
                 raise InputError("a change to `state_dir` or `metrics` needs a restart")
+            outputs = outputs_of(config)
             self._observers.follow(config)
-            if not same_devices(config, self._config):
-                self._replace_devices(config)
+            self._devices.follow(config)
         except InputError as error:
             with suppress(InputError):
                 self._observers.follow(self._config)
             self._reload_error = f"the last reload was refused, and the config before it stays: {error}"
             log.error("%s", self._reload_error)
             return
+        till_before, till = self._config.all_outputs[0], config.all_outputs[0]
         self._config, self._reload_error = config, ""
         self._models.trusted, self._models.trial_seconds = (
             Path(config.updates.trusted_keys),
             config.updates.trial_seconds,
         )
         self._dispatcher.switch(config, recognition)
+        if (
+            not self._dispatcher.is_enabled
+            and till != till_before
+            and not (till.can_enable and till.port == till_before.port)
+        ):
+            self._on_command("enable")  # this is another till, or one that has no way to say so
+        self._outputs.follow(outputs, self._dispatcher.is_enabled)
         self._announce()
-
-    def _replace_devices(self, config: Config) -> None:
-        self._devices.close()
-        try:
-            self._devices = self._open_devices(config)
-        except InputError:
-            self._devices = self._open_devices(self._config)
-            raise
-
-    def _open_devices(self, config: Config) -> Devices:
-        return Devices(config, self._state_dir, self._notes, self.post, self._dispatcher.is_enabled)
 
     def _announce(self) -> None:
         recognition, self._live = self._dispatcher.recognition, self._models.running

@@ -1,6 +1,23 @@
 """What the service counts. None of it holds scanned text."""
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, disable_created_metrics, generate_latest
+from functools import cache
+from importlib.metadata import version
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    Info,
+    disable_created_metrics,
+    generate_latest,
+)
+
+
+@cache
+def software_version() -> str:
+    """As it was when first asked, since an upgrade changes the files under a daemon that runs on."""
+    return version("glyphwire")
 
 
 class Metrics:
@@ -11,6 +28,7 @@ class Metrics:
         def counter(name: str, meaning: str, *labels: str) -> Counter:
             return Counter(f"glyphwire_{name}", meaning, labels, registry=registry)
 
+        self.reloads = counter("reloads", "Reloads of the config, taken or refused")
         self.frames = counter("frames", "Frames received")
         self.damaged = counter("damaged", "Frames and scans that arrived broken")
         self.refusals = counter("refusals", "Frames and scans in which print was seen and refused", "reason")
@@ -18,6 +36,9 @@ class Metrics:
         self.duplicates = counter("duplicates", "Values dropped because another source had just sent them")
         self.delivered = counter("delivered", "Reads that reached the till")
         self.undelivered = counter("undelivered", "Reads that did not, or may not have", "cause")
+        self.output_delivered = counter("output_delivered", "Reads that reached each other output", "output")
+        self.output_undelivered = counter("output_undelivered", "Reads that did not", "output", "cause")
+        Info("glyphwire_build", "The software's version", registry=registry).info({"version": software_version()})
         self.latency = Histogram(
             "glyphwire_latency_seconds",
             "From the deciding frame's arrival until the till had the message",

@@ -3,10 +3,12 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 log = logging.getLogger(__name__)
+# Longer than any wait that a driver makes on its own, such as V4L2's ten seconds for a frame.
+_SECONDS_UNTIL_STUCK = 20
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,12 @@ class Worker(threading.Thread):
         self.stopping = threading.Event()
         self.fault: str | None = "not open yet"
         self.beat_at = time.monotonic()
+        self.is_watched = True
         self._was_reported = False
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.is_watched and self.is_alive() and time.monotonic() - self.beat_at > _SECONDS_UNTIL_STUCK
 
     def work(self) -> None:
         raise NotImplementedError
@@ -49,3 +56,13 @@ class Worker(threading.Thread):
         if self._was_reported:
             log.info("%s: working again", self.name)
         self.fault, self._was_reported = None, False
+
+
+def stop_all(workers: Sequence[Worker], seconds: float) -> None:
+    """Waits no longer than that, since a driver may hang."""
+    for worker in workers:
+        worker.stop()
+    deadline = time.monotonic() + seconds
+    for worker in workers:
+        if worker.is_alive():
+            worker.join(max(0, deadline - time.monotonic()))

@@ -6,7 +6,7 @@ from functools import cache
 from glyphwire.till.settings import Layout
 
 RELEASE = bytes(8)
-_SHIFT, _ALT_GR = 0x02, 0x40
+SHIFT, ALT_GR = 0x02, 0x40
 _ENTER, _TAB, _SPACE, _CAPS_LOCK = 0x28, 0x2B, 0x2C, 0x39
 # The keys of the main block, by usage number, in the order of the strings below: letters, digits, then punctuation.
 _KEYS = [*range(0x04, 0x28), 0x2D, 0x2E, 0x2F, 0x30, 0x31, 0x32, 0x33, 0x34, 0x35, 0x36, 0x37, 0x38, 0x64]
@@ -46,8 +46,8 @@ _DEAD = {"de": "^`", "fr": "~`"}
 @cache
 def _strokes(layout: Layout) -> dict[str, tuple[int, int]]:
     plain, shifted, alt_gr = _LAYOUTS[layout]
-    strokes = {each: (_ALT_GR, key) for each, key in alt_gr.items()}
-    for modifier, characters in ((_SHIFT, shifted), (0, plain)):
+    strokes = {each: (ALT_GR, key) for each, key in alt_gr.items()}
+    for modifier, characters in ((SHIFT, shifted), (0, plain)):
         strokes |= {each: (modifier, key) for each, key in zip(characters, _KEYS, strict=True)}
     return strokes | {" ": (0, _SPACE), "\t": (0, _TAB), "\r": (0, _ENTER), "\n": (0, _ENTER)}
 

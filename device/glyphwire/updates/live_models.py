@@ -17,6 +17,7 @@ from glyphwire.updates.slots import Index, Slots, Store, Stored
 log = logging.getLogger(__name__)
 TRIAL_SECONDS = 30
 MOST_UNCONFIRMED_STARTS = 2
+_SECONDS_BETWEEN_SAVES = 5
 
 
 class LiveModels:
@@ -27,6 +28,7 @@ class LiveModels:
         self._loaded: dict[str, tuple[Stored, Bundle]] = {}
         self.has_history = False  # whether anything was ever flashed here
         self._tried: set[Stored] = set()
+        self.fault: str | None = None  # why the last change of state was not saved
 
     @property
     def running(self) -> dict[str, Stored]:
@@ -59,9 +61,13 @@ class LiveModels:
     def note_progress(self, seconds: float) -> None:
         for name in list(self._progress):
             self._progress[name] += seconds
-            if self._progress[name] >= self.trial_seconds and self._amend(name, self.running[name], _confirmed):
+            if self._progress[name] < self.trial_seconds:
+                continue
+            if self._amend(name, self.running[name], _confirmed):
                 log.info("bundle %s version %d is confirmed", name, self.running[name].version)
                 del self._progress[name]
+            elif self.fault:
+                self._progress[name] = self.trial_seconds - _SECONDS_BETWEEN_SAVES
 
     def _count_starts(self, index: Index) -> None:
         for name, slots in index.bundles.items():
@@ -97,16 +103,18 @@ class LiveModels:
         return None
 
     def _amend(self, name: str, expected: Stored, change: Callable[[Slots], Slots]) -> bool:
-        """Unless a flash has meanwhile made another version active."""
+        """True once that is saved. It is left undone if a flash has meanwhile made another version active."""
+        amended = []
 
         def amend(index: Index) -> None:
             if name in index.bundles and index.bundles[name].active == expected:
                 index.bundles[name] = change(index.bundles[name])
+                amended.append(name)
 
-        return self._change(amend) is not None
+        return self._change(amend) is not None and bool(amended) and not self.fault
 
     def _change(self, change: Callable[[Index], None]) -> Index | None:
-        """None while a flash holds the folder; the loop never waits for one."""
+        """The index as changed, even if `fault` says that it is not saved. None while a flash holds the folder."""
         assert self._store
         index = Index()
         try:
@@ -115,10 +123,19 @@ class LiveModels:
         except BlockingIOError:
             return None
         except InputError as error:
-            log.error("flashed bundles are out of use: %s", error)
+            self._report(f"flashed bundles are out of use: {error}")
         except OSError as error:
-            log.warning("the state of flashed bundles cannot be saved: %s", error)
+            self._report(
+                f"the state of flashed bundles cannot be saved, so none is confirmed: {error.strerror or error}"
+            )
+        else:
+            self.fault = None
         return index
+
+    def _report(self, fault: str) -> None:
+        if fault != self.fault:
+            log.error("%s", fault)
+        self.fault = fault
 
 
 def _confirmed(slots: Slots) -> Slots:

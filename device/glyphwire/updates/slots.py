@@ -106,7 +106,8 @@ class Store:
                     with suppress(OSError):  # the change stands, even if the disk has no room for the spare
                         write_durably(self.folder / _SPARE_INDEX, msgspec.json.format(after))
             finally:
-                self._sweep()
+                with suppress(OSError):  # a file that is left over changes nothing
+                    self._sweep()
 
     @contextmanager
     def _locked(self, wait: bool) -> Iterator[None]:

@@ -6,6 +6,7 @@ import threading
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from glyphwire.preview.server import PreviewServer
 from glyphwire.service.config import Config, check_config, load_config
 from glyphwire.service.daemon import Daemon, Request
 from glyphwire.service.logs import log_to_stderr
+from glyphwire.till.settings import TillSettings
 from glyphwire_tools import options
 
 log = logging.getLogger("glyphwire")
@@ -30,8 +32,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         "or ssi:PORT; may be repeated",
     )
     parser.add_argument(
-        "--output", metavar="PORT", help="a serial port, keyboard:DEVICE, or - for standard output (default)"
+        "--output",
+        action="append",
+        metavar="O",
+        help="a serial port, keyboard:DEVICE, keyboard:local, tcp://HOST:PORT, mqtt[s]://HOST/TOPIC, an http[s] URL, "
+        "or - for standard output (default); may be repeated, and the first is the till",
     )
+    parser.add_argument("--json", action="store_true", help="print each read as one line of JSON")
     options.add_profile(parser, "no default")
     options.add_state_dir(parser)
     parser.add_argument("--stills", action="store_true", help="a folder holds separate photos, each decided alone")
@@ -49,13 +56,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     log_to_stderr()
-    daemon = Daemon(partial(_config, arguments), PreviewServer)
+    events = SimpleQueue[object]()
     for number, request in (
         (signal.SIGTERM, Request.STOP),
         (signal.SIGINT, Request.STOP),
         (signal.SIGHUP, Request.RELOAD),
     ):
-        signal.signal(number, partial(lambda request, *_: daemon.post(request), request))
+        signal.signal(number, partial(lambda request, *_: events.put(request), request))
+    daemon = Daemon(partial(_config, arguments), PreviewServer, events)
     daemon.run()
     _summarise(daemon.metrics.counts())
     if any(thread.name == "camera" for thread in threading.enumerate()):
@@ -73,14 +81,24 @@ def _config(arguments: Namespace) -> Config:
         state_dir=str(arguments.state_dir) if arguments.state_dir else config.state_dir,
         send_doubtful=arguments.send_doubtful or config.send_doubtful,
         replay=replace(config.replay, stills=arguments.stills or config.replay.stills),
-        till=replace(config.till, port=arguments.output or config.till.port),
         preview=replace(config.preview, port=arguments.preview or config.preview.port),
         record=replace(config.record, folder=arguments.record or config.record.folder),
     )
+    config = _with_outputs(config, arguments.output or [], arguments.json)
     check_config(config)
     if not config.needs_frames and (config.is_replay or not arguments.config):
         raise InputError("no profile is chosen, and there is no default; give --profile, such as --profile price")
     return config
+
+
+def _with_outputs(config: Config, ports: list[str], prints_json: bool) -> Config:
+    """The first port takes the place of the till's, and the rest are added."""
+    till = replace(config.till, port=ports[0]) if ports else config.till
+    outputs = [till, *config.outputs, *(TillSettings(port=each) for each in ports[1:])]
+    if prints_json:
+        outputs += [] if any(each.port == "-" for each in outputs) else [TillSettings()]
+        outputs = [replace(each, json=True) if each.port == "-" else each for each in outputs]
+    return replace(config, till=outputs[0], outputs=outputs[1:])
 
 
 def _port(text: str) -> int:

@@ -35,6 +35,8 @@ def run(arguments: Namespace) -> int:
         print(msgspec.json.encode(summary | {"bundles": listed}).decode())
     else:
         print(f"state: {status.state} {', '.join(status.profiles)}".rstrip())
+        if status.version:
+            print(f"version: {status.version}")
         for heading, rows in (
             ("problems", status.problems),
             ("devices", [f"{name}: {state}" for name, state in status.devices.items()]),

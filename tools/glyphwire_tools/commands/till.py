@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    settings = (load_config(arguments.config) if arguments.config else Config()).till
+    settings = (load_config(arguments.config) if arguments.config else Config()).all_outputs[0]
     line = SerialLine(arguments.port, settings) if arguments.port else PseudoTerminal()
     with closing(line):
         print(f"listening on {line.path if isinstance(line, PseudoTerminal) else arguments.port}", flush=True)
