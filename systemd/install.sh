@@ -4,22 +4,27 @@ set -euo pipefail
 
 usage() {
     cat <<'USAGE'
-usage: sudo systemd/install.sh [--barcodes] [--gadget] [--wheels DIR]
+usage: sudo systemd/install.sh [--barcodes] [--mqtt] [--gadget] [--local-keyboard] [--wheels DIR]
        sudo systemd/install.sh --uninstall [--purge]
 
-  --barcodes    also decode barcodes (zxing-cpp)
-  --gadget      appear to the till as a USB serial port and keyboard
-  --wheels DIR  install from these wheels, with no network
-  --purge       also delete the config, the trusted keys and the flashed bundles
+  --barcodes        also decode barcodes (zxing-cpp)
+  --mqtt            also publish to MQTT brokers (paho-mqtt)
+  --gadget          appear to the till as a USB serial port and keyboard
+  --local-keyboard  let the service type into this machine
+  --wheels DIR      install from these wheels, with no network
+  --purge           also delete the config, the trusted keys and the flashed bundles
+
+What an earlier run added stays.
 USAGE
 }
 
 here=$(cd "$(dirname "$0")" && pwd)
 prefix=/opt/glyphwire units=/etc/systemd/system
-extras='' gadget='' wheels='' uninstall='' purge=''
+extras='' gadget='' keyboard='' wheels='' uninstall='' purge=''
 while [ $# -gt 0 ]; do
     case $1 in
-    --barcodes) extras='[barcodes]' ;;
+    --barcodes | --mqtt) extras=$extras,${1#--} ;;
+    --local-keyboard) keyboard=yes ;;
     --gadget) gadget=yes ;;
     --wheels) wheels=$(realpath "${2:?--wheels needs a folder}"); shift ;;
     --uninstall) uninstall=yes ;;
@@ -37,8 +42,8 @@ if [ -n "$uninstall" ]; then
     for unit in glyphwire.service glyphwire-gadget.service; do
         if [ -e $units/$unit ]; then systemctl disable --now $unit; fi
     done
-    rm -rf $prefix /usr/local/bin/glyphwire $units/glyphwire{,-gadget}.service $units/glyphwire.service.d/gpio.conf \
-        /etc/udev/rules.d/70-glyphwire.rules /etc/modules-load.d/glyphwire.conf /run/glyphwire
+    rm -rf $prefix /usr/local/bin/glyphwire $units/glyphwire{,-gadget}.service $units/glyphwire.service.d/{gpio,keyboard}.conf \
+        /etc/udev/rules.d/70-glyphwire{,-keyboard}.rules /etc/modules-load.d/glyphwire.conf /run/glyphwire
     if [ -n "$purge" ]; then
         rm -rf /etc/glyphwire /var/lib/glyphwire $units/glyphwire.service.d
         if id glyphwire >/dev/null 2>&1; then userdel glyphwire; fi
@@ -66,7 +71,7 @@ if [ -n "$wheels" ]; then
     pip+=(--no-index --find-links "$wheels")
     package=$(ls -t "$wheels"/glyphwire-*.whl | head -n 1)
 fi
-"${pip[@]}" "numpy==$numpy" "$package$extras"
+"${pip[@]}" "numpy==$numpy" "$package${extras:+[${extras#,}]}"
 "${pip[@]}" --force-reinstall --no-deps "$package"
 ln -sf $prefix/bin/glyphwire /usr/local/bin/glyphwire
 
@@ -80,8 +85,17 @@ install -D -m 644 "$here/70-glyphwire.rules" /etc/udev/rules.d/70-glyphwire.rule
 if getent group gpio >/dev/null; then
     printf '[Service]\nSupplementaryGroups=gpio\n' | install -D -m 644 /dev/stdin $units/glyphwire.service.d/gpio.conf
 fi
-printf 'usbserial\ncdc_acm\n' | install -D -m 644 /dev/stdin /etc/modules-load.d/glyphwire.conf
-modprobe -qa usbserial cdc_acm 2>/dev/null || true
+if [ -n "$keyboard" ]; then
+    install -D -m 644 /dev/stdin $units/glyphwire.service.d/keyboard.conf <<'UNIT'
+[Unit]
+Wants=modprobe@uinput.service
+After=modprobe@uinput.service
+
+[Service]
+DeviceAllow=/dev/uinput rw
+UNIT
+    echo 'KERNEL=="uinput", GROUP="glyphwire", MODE="0660"' >/etc/udev/rules.d/70-glyphwire-keyboard.rules
+fi
 { udevadm control --reload && udevadm trigger; } 2>/dev/null || true
 
 systemctl daemon-reload

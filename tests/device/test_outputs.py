@@ -5,6 +5,7 @@ import json
 import re
 import signal
 import socket
+import sys
 import time
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
@@ -18,7 +19,7 @@ from glyphwire import InputError, Reading
 from glyphwire.service.config import check_config, load_config
 from glyphwire.service.outputs import outputs_of
 from glyphwire.system.workers import stop_all
-from glyphwire.till import local_keyboard, outputs
+from glyphwire.till import local_keyboard
 from glyphwire.till.addresses import Address
 from glyphwire.till.delivery import Fate, Message
 from glyphwire.till.framing import as_json
@@ -323,6 +324,6 @@ def test_any_name_is_an_address_or_a_clear_error(start, rest):
 
 
 def test_a_missing_extra_is_named_with_its_install_command(monkeypatch):
-    monkeypatch.setattr(outputs, "find_spec", lambda _: None)
-    with pytest.raises(InputError, match=re.escape("pip install '.[mqtt]'")):
+    monkeypatch.setitem(sys.modules, "paho.mqtt.enums", None)
+    with pytest.raises(InputError, match=r"`mqtt` extra.*pip install -U paho-mqtt"):
         check_output(TillSettings(port=f"mqtt://127.0.0.1:{free_port()}"))

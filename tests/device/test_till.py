@@ -208,7 +208,7 @@ def test_a_late_answer_is_not_taken_for_the_next_messages(late, own, fate):
 @pytest.mark.parametrize(("pace", "doubted"), [(0.3, 2), (1, 2), (5, 2), (20, 1)])
 def test_after_a_lost_ack_the_two_ends_come_back_in_step(pace, doubted):
     line, answered = Line(handshake="ack-nak").send(b"lost\r"), 1
-    for tick in range(1, 1000):
+    for tick in range(1, round(100 * pace + 200)):
         line.send(b"next\r") if tick % round(10 * pace) == 0 else None
         if line.wait(0.1).received.count(b"\r") > answered:
             answered += 1

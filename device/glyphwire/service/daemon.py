@@ -96,6 +96,7 @@ class Daemon:
         recognition, workers = self._dispatcher.recognition, self._workers()
         problems = [NO_PROFILE] * (not self._config.profiles) + [*recognition.disabled.values()]
         problems += filter(None, (self._reload_error, self._models.fault))
+        problems += [f"gpio: {fault}"] if (fault := self._devices.signals.fault) else []
         problems += [f"{each.name}: {each.fault}" for each in workers if each.fault]
         problems += [f"{each.name}: stuck" for each in workers if each.is_stuck]
         return Status(

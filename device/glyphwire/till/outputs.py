@@ -3,12 +3,12 @@
 import os
 import ssl
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from glyphwire.errors import InputError
+from glyphwire.system.extras import import_extra
 from glyphwire.system.text_files import read_text
 from glyphwire.till.addresses import SECRET_MARK
 from glyphwire.till.local_keyboard import LEAST_GAP_MS, LocalKeyboardPort
@@ -56,11 +56,8 @@ class Output:
 def check_output(settings: TillSettings, name: str = TILL) -> Output:
     """Raises InputError if an extra is missing, or a secret or certificate cannot be used."""
     address = settings.address
-    if address.kind == "mqtt" and not (find_spec("paho") and find_spec("paho.mqtt.enums")):
-        raise InputError(
-            f"{address} needs the mqtt extra; in glyphwire's folder, run pip install '.[mqtt]', "
-            "or for the service sudo systemd/install.sh --mqtt"
-        )
+    if address.kind == "mqtt":
+        import_extra("paho.mqtt.enums", "-U paho-mqtt", "mqtt", str(address))  # the module is new in version 2
     if address.kind == "uinput":
         settings = replace(settings, character_gap_ms=max(settings.character_gap_ms, LEAST_GAP_MS))
     secret = _secret(settings) if settings.secret_file else ""
