@@ -6,10 +6,12 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 
 import cv2
 import numpy as np
 import pytest
+import zxingcpp
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -137,3 +139,22 @@ def test_reading_needs_nothing_that_only_linux_has(inbox):
     command = [sys.executable, "-c", ELSEWHERE, "read", inbox / "3.heic", "-", "--profile", "price", "--no-names"]
     done = subprocess.run(command, input=pdf, capture_output=True)
     assert done.stdout.decode().split() == ["47.25", *(f"{number}.80" for number in range(20, 44))], done.stderr
+
+
+def test_barcodes_are_decoded_on_request(tmp_path):
+    symbol = zxingcpp.create_barcode("Aisle 7/C", zxingcpp.BarcodeFormat.QRCode)
+    cv2.imwrite(
+        str(tmp_path / "code.png"), np.pad(zxingcpp.write_barcode_to_image(symbol, scale=6), 60, constant_values=255)
+    )
+    without, asked = (glyphwire("read", tmp_path / "code.png", *options).stdout for options in ([], ["--barcodes"]))
+    assert "Aisle" not in without and asked == "Aisle 7/C\n"
+
+
+def test_a_records_fields_are_named_in_json_and_in_the_sheet(tmp_path):
+    (tmp_path / "bill.pdf").write_bytes(typeset_pdf(["Lot K471 Total 21.50", "Total 38.10"]))
+    (tmp_path / "bill.toml").write_text("[fields.value]\nprofile = 'price'\n[fields.lot]\npattern = 'K\\d{3}'\n")
+    read = partial(glyphwire, "read", "bill.pdf", "--profile", "bill.toml", cwd=tmp_path)
+    whole, lacking = map(json.loads, read("--json").stdout.splitlines())
+    assert (whole["fields"], lacking["value"], lacking["missing"]) == ({"value": "21.50", "lot": "K471"}, None, ["lot"])
+    row = next(csv.DictReader(io.StringIO(read("--csv").stdout)))
+    assert (row["value"], row["fields.value"], row["lot"]) == ("21.50\tK471", "21.50", "K471")

@@ -37,7 +37,8 @@ class Outcome:
 class Batch:
     def __init__(self, arguments: Namespace) -> None:
         self._arguments, self._piped = arguments, dict[str, bytes]()
-        self.reader = Reader(options.profiles_of(arguments.profile) or "text", arguments.model)
+        profiles = options.profiles_of(arguments.profile) or (["barcode", "text"] if arguments.barcodes else "text")
+        self.reader = Reader(profiles, arguments.model, barcodes=arguments.barcodes or None)
         self._open_file, self._open_files = "", ExitStack()
         self._document: Document
 

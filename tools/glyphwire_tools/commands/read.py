@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("images", nargs="+", metavar="IMAGE", help=help_text)
     options.add_profile(parser, "default: text")
     parser.add_argument("--line", action="store_true", help="each image is one line, cropped")
+    parser.add_argument("--barcodes", action="store_true", help="decode barcodes too")
     options.add_model(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print one JSON object for each page")
