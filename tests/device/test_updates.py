@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from glyphwire import InputError, Reader
-from glyphwire.bundles.bundle import MANIFEST, load_bundle, unzip_members, zip_members
+from glyphwire.bundles.bundle import MANIFEST, Manifest, load_bundle, pack_bundle, unzip_members, zip_members
 from glyphwire.bundles.library import shipped_names, shipped_path
 from glyphwire.service.config import check_config, load_config
 from glyphwire.updates.install import install, lives_in_ram, roll_back
@@ -50,7 +50,9 @@ def kiosk(tmp_path, keys):
 def test_every_shipped_bundle_passes_its_self_test(name):
     bundle = load_bundle(shipped_path(name))
     self_test(bundle)
-    assert len(bundle.manifest.samples) >= 3 and shipped_path(name).stat().st_size < 1_000_000
+    assert (
+        len(bundle.manifest.samples or bundle.manifest.outlines) >= 3 and shipped_path(name).stat().st_size < 1_000_000
+    )
 
 
 def altered(packed, members):
@@ -77,6 +79,10 @@ def resigned(keys, old, new, monkeypatch):
     return packed
 
 
+def profile_alone(keys, name="lot", text="pattern = 'L\\d'", version=1):
+    return sign(pack_bundle(Manifest(name, version, []), {"profiles/lot.toml": text.encode()}), keys.secret)
+
+
 REFUSED = {
     "unsigned": lambda keys, _: unsigned(keys.bundle(6)),
     "another key": lambda keys, _: by_a_stranger(keys),
@@ -91,6 +97,15 @@ REFUSED = {
     "self-test failed": lambda keys, _: keys.bundle(6, samples={"samples/0.png": "something else"}),
     "cannot run": lambda keys, _: keys.bundle(6, files={"line.tflite": b"not a model"}),
     "position 1": lambda keys, _: keys.bundle(6, files={"profiles/bad.toml": b"pattern = '('"}),
+    "has no samples": lambda keys, _: keys.bundle(
+        6, "detector", "detector", outlines={}, samples={"samples/0.png": "a"}
+    ),
+    "was not found": lambda keys, _: keys.bundle(6, "detector", "detector", outlines={"samples/0.png": [(2, 2)]}),
+    "must be named `detector`": lambda keys, _: keys.bundle(6, source="detector"),
+    "nothing else, must be named": lambda keys, _: keys.bundle(6, "detector"),
+    "name of the shipped model": lambda keys, _: profile_alone(keys, "mrz"),
+    "neither a model nor a profile": lambda keys, _: sign(pack_bundle(Manifest("none", 1, []), {}), keys.secret),
+    "no bundle `stamp`": lambda keys, _: profile_alone(keys, text="bundle = 'stamp'\npattern = 'V'"),
     "older": lambda keys, _: keys.bundle(4),
 }
 
@@ -116,6 +131,22 @@ def test_a_full_disk_changes_nothing(failing_call, kiosk, monkeypatch):
     with pytest.raises(InputError, match="disk is full"):
         kiosk.flash(6)
     assert kiosk.files() == before
+
+
+def test_a_profile_flashed_alone_replaces_one_that_came_with_a_model_and_displaces_nothing(kiosk):
+    def accepted():
+        (models := LiveModels(kiosk.store, kiosk.keys.trusted)).refresh()
+        models.note_progress(30)
+        return [text for text in ("L1", "M1") if Reader("lot", models.library()).read_text(text).value]
+
+    kiosk.flash(kiosk.keys.bundle(1, "stamp", files={"profiles/lot.toml": b"pattern = 'M\\d'"}))
+    kiosk.flash(profile_alone(kiosk.keys))
+    assert accepted() == ["L1"]
+    for name, cause in ("stamp", "would displace the model"), ("other", "already flashed as part of `lot`"):
+        with pytest.raises(InputError, match=cause):
+            kiosk.flash(profile_alone(kiosk.keys, name, version=2))
+    roll_back("lot", kiosk.store)
+    assert accepted() == ["M1"]
 
 
 def test_a_second_flash_at_the_same_time_is_refused(kiosk):

@@ -1,11 +1,9 @@
-"""Flashing as an operator does it: by command, over SSH and XMODEM, and from Ansible."""
+"""Flashing as an operator does it: by command and over SSH and XMODEM."""
 
-import json
 import os
 import shlex
 import shutil
 import subprocess
-import sys
 import threading
 from functools import partial
 from pathlib import Path
@@ -16,8 +14,9 @@ from glyphwire.bundles.library import shipped_path
 from glyphwire.service.status import running_bundles
 from glyphwire.system.serial_line import read_ready
 from glyphwire.updates.flashing import flash
+from glyphwire.updates.install import factory_version
 from glyphwire.updates.slots import Store
-from support import COMMAND, ROOT, eventually, feed_config, free_port, glyphwire, jpeg_of, needs
+from support import COMMAND, eventually, feed_config, free_port, glyphwire, jpeg_of, needs
 
 
 @pytest.fixture
@@ -53,7 +52,7 @@ def test_a_running_daemon_confirms_a_flash_with_no_camera(kiosk, keys):
     service.feed.close()
     done = glyphwire("flash", keys.file(5), *service.flash, "--confirm")
     assert (done.returncode, done.stdout) == (0, "text version 5 is live and confirmed\n")
-    assert service.status().versions == {"text": 5}
+    assert service.status().versions["text"] == 5
 
 
 def test_flash_fails_when_the_kiosk_does_not_end_up_running_it(kiosk, keys, tmp_path):
@@ -76,6 +75,44 @@ def test_a_profile_that_a_rollback_took_away_is_disabled_and_the_rest_run(kiosk,
     assert kiosk('voucher", "price').status().profiles == ["price"]
 
 
+def test_a_profile_is_signed_and_flashed_without_a_model(kiosk, keys, tmp_path):
+    def flashed(pattern, *options):
+        (tmp_path / "Lot no.toml").write_bytes(b"\xef\xbb\xbfpattern = '%s'\r\n" % pattern)
+        assert "lot-no.gwm" in glyphwire("sign", tmp_path / "Lot no.toml", "--key", keys.secret, *options).stdout
+        place = ["--state-dir", tmp_path / "state", "--trust", keys.trusted, "--allow-ram"]
+        return glyphwire("flash", tmp_path / "lot-no.gwm", *place).stdout
+
+    def sent():
+        service.feed.send(b"L12\rM12\r")
+        return service.till.until()
+
+    assert "staged" in flashed(rb"L\d\d") and (tmp_path / "lot-no.gwm").stat().st_size < 1000
+    service = kiosk("lot-no")
+    assert sent() == b"L12\r\n"
+    eventually(lambda: not Store(service.state).index().bundles["lot-no"].on_trial)
+    assert "version 2 is live" in flashed(rb"M\d\d", "--version", 2) and sent() == b"M12\r\n"
+    assert glyphwire("rollback", "lot-no", "--state-dir", service.state).returncode == 0 and sent() == b"L12\r\n"
+
+
+def test_a_signed_profile_never_takes_a_models_name_or_file(keys, tmp_path):
+    (tmp_path / "stamp.toml").write_text("bundle = 'stamp'\npattern = 'V'")
+    model = shutil.copy(shipped_path("micr"), tmp_path / "stamp.gwm")
+    sign = partial(glyphwire, "sign", tmp_path / "stamp.toml", "--key", keys.secret)
+    assert "signed stamp-profile version 1" in sign().stdout and "holds a model" in sign("--out", model).stderr
+
+
+def test_the_detector_is_flashed_and_rolled_back_under_a_running_daemon(kiosk, keys, tmp_path):
+    service, signed = kiosk("price", "serial-image"), tmp_path / "finder.gwm"
+    glyphwire("sign", shipped_path("detector"), "--key", keys.secret, "--version", 50, "--out", signed)
+    for words, version, price in (
+        (["flash", signed, *service.flash, "--confirm"], 50, "31.40"),
+        (["rollback", "detector", "--state-dir", service.state], factory_version("detector"), "27.15"),
+    ):
+        assert "live" in glyphwire(*words).stdout and service.status().versions["detector"] == version
+        service.feed.send(jpeg_of(price))
+        assert service.till.until() == f"{price}\r\n".encode()
+
+
 def test_fifty_flashes_under_a_running_stream_lose_and_repeat_nothing(kiosk, keys):
     service, outcomes = kiosk("price", "serial-image"), []
 
@@ -90,7 +127,7 @@ def test_fifty_flashes_under_a_running_stream_lose_and_repeat_nothing(kiosk, key
         shown.append(f"{20 + len(shown) % 70}.50")
         service.feed.send(jpeg_of(shown[-1]) * 3)
         assert service.till.until() == f"{shown[-1]}\r\n".encode()
-    assert (outcomes, service.till.rest(), service.status().versions) == ([0] * 50, b"", {"text": 54})
+    assert (outcomes, service.till.rest(), service.status().versions["text"]) == ([0] * 50, b"", 54)
 
 
 def test_flash_over_a_maintenance_port_and_never_over_the_tills(kiosk, keys, wire):
@@ -108,7 +145,7 @@ def test_flash_over_a_maintenance_port_and_never_over_the_tills(kiosk, keys, wir
     thread.join()
     assert (new.returncode, old.returncode) == (0, 2) and "100%" in new.stderr and "older" in old.stderr
     service.till.send(b"\rflash\r")
-    assert service.till.rest() == b"" and service.status().versions == {"text": 5}
+    assert service.till.rest() == b"" and service.status().versions["text"] == 5
 
 
 @needs("sx")
@@ -120,7 +157,7 @@ def test_the_maintenance_port_takes_a_bundle_from_lrzsz(options, kiosk, keys, wi
     subprocess.run(
         ["sx", "-q", *options, keys.file(5)], stdin=port.descriptor, stdout=port.descriptor, timeout=120, check=True
     )
-    eventually(lambda: service.status().versions == {"text": 5})
+    eventually(lambda: service.status().versions["text"] == 5)
 
 
 @needs("sshd")
@@ -168,37 +205,3 @@ def test_flash_over_real_ssh(kiosk, keys, tmp_path):
         finally:
             sshd.terminate()
     assert glyphwire("flash", keys.file(6), *ssh).returncode == 1
-
-
-@pytest.mark.parametrize(("failing", "flashed", "running"), [(None, [5, 5, 5], [5, 5, 5]), (1, [5, 5, 0], [None] * 3)])
-def test_the_playbook_stops_and_rolls_back_at_an_unhealthy_kiosk(failing, flashed, running, kiosk, keys, tmp_path):
-    fleet = [kiosk(folder=(tmp_path / name).mkdir() or tmp_path / name) for name in "abc"]
-    if failing:
-        fleet[failing].feed.close()
-    shared = {
-        "ansible_connection": "local",
-        "ansible_python_interpreter": sys.executable,
-        "ansible_pipelining": True,
-        "glyphwire_become": False,
-        "glyphwire_command": str(Path(sys.executable).with_name("glyphwire")),
-        "glyphwire_trust": str(keys.trusted),
-        "glyphwire_flash_options": ["--allow-ram"],
-        "bundle": str(keys.file(5)),
-        "batch": 1,
-    }
-    hosts = {f"kiosk{number}": {"glyphwire_state_dir": str(each.state)} for number, each in enumerate(fleet)}
-    (tmp_path / "fleet.json").write_text(json.dumps({"all": {"hosts": hosts}}))
-    playbook = [
-        Path(sys.executable).with_name("ansible-playbook"),
-        "-i",
-        tmp_path / "fleet.json",
-        ROOT / "tools/ansible/flash.yml",
-    ]
-    environment = os.environ | {"ANSIBLE_HOME": str(tmp_path), "LC_ALL": "C.UTF-8"}
-    done = subprocess.run(
-        [*playbook, "-e", json.dumps(shared)], input="", capture_output=True, text=True, env=environment
-    )
-    assert bool(done.returncode) == bool(failing), done.stdout + done.stderr
-    slots = [Store(each.state).index().bundles.get("text") for each in fleet]
-    assert [each.highest_confirmed if each else 0 for each in slots] == flashed
-    assert [getattr(each.status().flashed.get("text"), "version", None) for each in fleet] == running

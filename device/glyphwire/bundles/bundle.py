@@ -72,7 +72,8 @@ class FileInfo(Struct, frozen=True):
 class Manifest(Struct, frozen=True):
     name: Name
     version: Annotated[int, Meta(gt=0)]
-    models: Annotated[list[ModelInfo], Meta(min_length=1, max_length=2)]  # a second one is quicker, and reads first
+    # A second one is quicker, and reads first. A bundle with none carries only profiles.
+    models: Annotated[list[ModelInfo], Meta(max_length=2)]
     samples: dict[str, str] = {}  # image file to the text that the model must read in it
     outlines: dict[str, list[tuple[int, int]]] = {}  # image file to the middle of each line that a detector must find
     credits: list[str] = []
@@ -118,11 +119,14 @@ def zip_members(members: dict[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-def load_bundle(path: Path) -> Bundle:
+def load_bundle(path: Path, needs_model: bool = True) -> Bundle:
     try:
-        return parse_bundle(unzip_members(read_packed(path)))
+        bundle = parse_bundle(unzip_members(read_packed(path)))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    if needs_model and not bundle.manifest.models:
+        raise InputError(f"{path}: holds only profiles, and no model")
+    return bundle
 
 
 def read_packed(path: Path) -> bytes:

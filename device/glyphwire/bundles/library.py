@@ -21,8 +21,8 @@ class Library:
     def with_override(cls, path: str | os.PathLike[str] | None) -> "Library":
         if path is None:
             return cls()
-        bundle = load_bundle(Path(path))
-        return cls([bundle], None if bundle.manifest.name == DETECTOR else bundle)
+        bundle = load_bundle(Path(path), needs_model=False)
+        return cls([bundle], bundle if bundle.manifest.models and bundle.manifest.name != DETECTOR else None)
 
     def names(self) -> list[str]:
         return sorted({*shipped_names(), *self._bundles})
@@ -32,11 +32,13 @@ class Library:
             raise InputError(f"no bundle `{name}`; {nearest(name, self.names())}")
         if name not in self._bundles:
             self._bundles[name] = load_bundle(shipped_path(name))
+        if not self._bundles[name].manifest.models:
+            raise InputError(f"bundle `{name}` holds only profiles, and no model")
         return self._bundles[name]
 
     def carried_profile(self, name: str) -> tuple[str, str] | None:
-        """The text of a profile that a bundle carries, and where it is from."""
-        for bundle in self._bundles.values():
+        """The text of a carried profile, and where it is from. One flashed alone comes before a model's."""
+        for bundle in sorted(self._bundles.values(), key=lambda each: bool(each.manifest.models)):
             if (member := profile_member(name)) in bundle.files:
                 origin = f"{member} in bundle {bundle.manifest.name}"
                 return decode_text(bundle.files[member], origin), origin

@@ -4,18 +4,19 @@ import errno
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from glyphwire.bundles.bundle import Bundle, load_bundle, parse_bundle, unzip_members
-from glyphwire.bundles.library import shipped_names, shipped_path
+from glyphwire.bundles.library import Library, shipped_names, shipped_path
 from glyphwire.errors import InputError
+from glyphwire.reader import Reader
 from glyphwire.system.durable import sync_folder
 from glyphwire.updates.self_test import self_test
 from glyphwire.updates.signatures import verified
-from glyphwire.updates.slots import Slots, Store, Stored
+from glyphwire.updates.slots import Index, Slots, Store, Stored
 
 
 def factory_version(name: str) -> int | None:
@@ -38,12 +39,33 @@ def install(packed: bytes, store: Store, trusted: Path, allow_volatile: bool = F
             raise InputError(
                 f"{name} version {version} is older than version {floor}; `glyphwire rollback {name}` is the way back"
             )
+        if not bundle.manifest.models:
+            _check_profiles_fit(bundle, _active_bundles(store, index, trusted))
         stored = store.add(name, version, packed)
         if stored != slots.active:
             # An unproven model is never what a kiosk falls back to.
             kept = slots if slots.on_trial else replace(slots, previous=slots.active, before_previous=slots.previous)
             index.bundles[name] = replace(kept, active=stored, on_trial=True, unconfirmed_starts=0, note="")
     return bundle, stored
+
+
+def _active_bundles(store: Store, index: Index, trusted: Path) -> list[Bundle]:
+    usable = []
+    for name, slots in index.bundles.items():
+        with suppress(InputError):  # the daemon falls back from one that has rotted
+            usable += [stored_bundle(store, name, slots.active, trusted)] if slots.active else []
+    return usable
+
+
+def _check_profiles_fit(profiles: Bundle, active: list[Bundle]) -> None:
+    """Profiles that come without a model must find theirs on the kiosk, and displace nothing."""
+    name, carried = profiles.manifest.name, set(profiles.profile_names)
+    for other in active:
+        if other.manifest.name == name and other.manifest.models:
+            raise InputError(f"it would displace the model `{name}`; sign the profiles with another name in --out")
+        if other.manifest.name != name and not other.manifest.models and (both := carried & set(other.profile_names)):
+            raise InputError(f"the profile `{min(both)}` is already flashed as part of `{other.manifest.name}`")
+    Reader(profiles.profile_names, Library([*active, profiles]))
 
 
 def roll_back(name: str, store: Store) -> Slots:

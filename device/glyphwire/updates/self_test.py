@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 
 from glyphwire.bundles.bundle import Bundle
-from glyphwire.bundles.library import DETECTOR, Library
+from glyphwire.bundles.library import DETECTOR, Library, shipped_names
 from glyphwire.detect.detector import Detector
 from glyphwire.errors import InputError
 from glyphwire.fields.profile import find_profile
@@ -15,15 +15,26 @@ from glyphwire.system.images import decode_pages
 
 def self_test(bundle: Bundle) -> None:
     """Raises InputError. Text is compared, not scores, since runtimes differ by a step or two."""
-    if not (bundle.manifest.samples or bundle.manifest.outlines):
-        raise InputError("the self-test failed: the bundle has no samples")
-    is_detector = bundle.manifest.models[0].input == "frame"
-    if is_detector != (bundle.manifest.name == DETECTOR):
-        raise InputError(f"the self-test failed: a detector, and nothing else, must be named `{DETECTOR}`")
-    if failure := next(_missed_lines(bundle) if is_detector else _misread_lines(bundle), None):
+    if failure := next(_failures(bundle), None):
         raise InputError(f"the self-test failed: {failure}")
     for name in bundle.profile_names:
         find_profile(name, Library([bundle]))
+
+
+def _failures(bundle: Bundle) -> Iterator[str]:
+    manifest = bundle.manifest
+    if not manifest.models:
+        if manifest.name in shipped_names():
+            yield f"profiles alone must not take the name of the shipped model `{manifest.name}`"
+        if not bundle.profile_names:
+            yield "the bundle has neither a model nor a profile"
+        return
+    is_detector = manifest.models[0].input == "frame"
+    if is_detector != (manifest.name == DETECTOR):
+        yield f"a detector, and nothing else, must be named `{DETECTOR}`"
+    if not (manifest.outlines if is_detector else manifest.samples):
+        yield "the bundle has no samples"
+    yield from _missed_lines(bundle) if is_detector else _misread_lines(bundle)
 
 
 def _misread_lines(bundle: Bundle) -> Iterator[str]:
