@@ -43,10 +43,22 @@ def find_candidates(view: View, field: Field) -> list[Candidate]:
 
 
 def _spellings(view: View, field: Field) -> Iterator[Spelling]:
-    stretches = [range(len(view.characters))] if field.pattern.has_rows else view.row_slots
-    for slots in stretches:
-        if field.least_digits < 2 or _DIGIT.search(view.text, *view.span_of(slots)):
-            yield from search(view, field.pattern, field.ignores_spaces, slots, field.may_touch_words)
+    for slots in _worth_searching(view, field):
+        yield from search(view, field.pattern, field.ignores_spaces, slots, field.may_touch_words)
+
+
+def _worth_searching(view: View, field: Field) -> list[range]:
+    if field.pattern.has_rows:
+        return [range(len(view.characters))]
+    if (reach := field.reach) is None:
+        return [
+            each for each in view.row_slots if field.least_digits < 2 or _DIGIT.search(view.text, *view.span_of(each))
+        ]
+    stretches = []
+    for digits in re.finditer(rf"\d(?:[^\d\n]{{0,{reach}}}\d){{{field.least_digits - 1},}}", view.text):
+        start, end = view.row_span(view.row_number(digits.start()))
+        stretches.append(view.slots_of(max(start, digits.start() - reach), min(end, digits.end() + reach)))
+    return stretches
 
 
 def _is_mostly_twins(spelling: Spelling, view: View, text: str) -> bool:

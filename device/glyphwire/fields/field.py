@@ -34,6 +34,8 @@ _SENDABLE = re.compile(r"[ -~\n]+")
 # In characters: a line that may be a misread value, one with a value and a word, and one that may be a label.
 _SHORT, _MEDIUM, _LABEL = 5, 12, 18
 
+_LONGEST_REACH, _MISREAD_DIGITS = 30, 3
+
 
 class Field:
     def __init__(self, description: Description, other_labels: Sequence[str] = ()) -> None:
@@ -68,6 +70,7 @@ class Field:
         self.margin = description.margin if description.margin is not None else 0 if is_closed else _USUAL_MARGIN
 
         self.least_digits = self.pattern.least_digits(2)
+        self.reach = self._reach()
         runs_over_lines = (self.pattern.has_rows or self.ignores_spaces) and self.pattern.takes_letters()
         self._takes_words = not self.least_digits or runs_over_lines
         self._reads_words = bool(self.labels or (self.meaning and self.meaning.reads_words))
@@ -75,6 +78,13 @@ class Field:
         self._output = built("output", lambda text: Template(text, self.names), description.output)
         self._identity = built("identity", lambda text: Template(text, self.names), description.identity)
         self.parse = lru_cache(maxsize=512)(self._parse)
+
+    def _reach(self) -> int | None:
+        """How far from a digit any part of a match can be, if there is a limit. The rest is not searched."""
+        if self.least_digits < (1 if self.meaning else 2) or self.pattern.has_rows or self.ignores_spaces:
+            return None
+        longest = self.pattern.most_without_digits(_LONGEST_REACH)
+        return longest + _MISREAD_DIGITS if longest < _LONGEST_REACH else None
 
     def could_use(self, text: str) -> bool:
         """Whether a line that seems to hold this text is worth reading carefully."""

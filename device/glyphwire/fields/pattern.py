@@ -76,7 +76,7 @@ class Pattern:
 
     def least_digits(self, most: int) -> int:
         """How many digits every match holds, counted up to `most`."""
-        digits, reached = self._taking(string.digits) & ~self._taking(string.ascii_letters), START
+        digits, reached = self._digits(), START
         for count in range(most):
             new = reached
             while new := self._following(new) & ~digits & ~reached:
@@ -85,6 +85,19 @@ class Pattern:
                 return count
             reached = self._following(reached) & digits
         return most
+
+    def most_without_digits(self, most: int) -> int:
+        """The longest run of other characters in any match, counted up to `most`."""
+        others = reached = ((1 << len(self._tests)) - 2) & ~self._digits()
+        for count in range(most):
+            if not reached:
+                return count
+            reached = self._following(reached) & others
+        return most
+
+    def _digits(self) -> int:
+        """The positions that take digits and nothing else."""
+        return self._taking(string.digits) & ~self._taking(string.ascii_letters + string.punctuation + " ")
 
     def _taking(self, characters: str) -> int:
         """The positions that take any of these characters."""

@@ -23,8 +23,8 @@ _LABELS = Words.listed(
         tht, tgt, houdbaar tot, gebruiken tot""",
     sell_by="sell by, display until, verkaufen bis, verkopen tot",
     made="""mfg, mfd, mfr, manuf, manufactured, manufacture, manufacturing, made, prod, prd, pro, produced, production,
-        packed, packing, packaged, packaging date, pack date, date of pack, pkd, pkg, dom, baked, bottled, roasted, laid,
-        prepared, harvested, frozen on, printed, opened,
+        packed, packing, packaged, packaging date, pack date, date of pack, pkd, pkg, dom, baked, bottled,
+        roasted, laid, prepared, harvested, frozen on, printed, opened,
         hergestellt, herstellung, herstelldatum, herstellungsdatum, verpackt, abgepackt, abgefullt, eingefroren,
         fab, fabrique, fabrication, emballe, emballage, conditionne, congele,
         fabricado, fabricacion, elab, elaborado, elaboracion, envasado,
@@ -47,7 +47,7 @@ def _no_expiry(before: str, text: str, after: str) -> str | None:
     parts = parts_of(text)
     is_whole, is_spaced = len(parts) != 2, " " in text and not re.search(r"[^\d ]", text)
     is_open_start = not is_whole or len(parts[0]) == 1 or (is_spaced and len(parts[0]) < 4)
-    is_open_end = not is_whole or len(parts[-1]) == 1 or parts[-1] == "20" != parts[0][:2]
+    is_open_end = (not is_whole and len(parts[-1]) < 4) or len(parts[-1]) == 1 or parts[-1] == "20" != parts[0][:2]
     if is_open_start and (more := _NUMBER_BEFORE.search(before[-6:])):
         return more[0].strip()
     if (is_open_end or (is_spaced and re.match(r" \d\d(?![\d:])", after))) and (more := _NUMBER_AFTER.match(after)):
@@ -105,7 +105,7 @@ def _by_initial(date: Candidate) -> set[str]:
 def _demand_its_date_unseen(labels: list[Label]) -> None:
     """A label may point to the lid. If figures follow it, they are the date, and were not read as one."""
     for label in labels:
-        if re.match(rf"\W*[\d{UNKNOWN}]", label.rest_of_row.lstrip().partition(WIDE_GAP)[0]):
+        if re.match(rf"\W*[\d{UNKNOWN}]{{1,4}}(\W|\Z)", label.rest_of_row.lstrip().partition(WIDE_GAP)[0]):
             raise Refusal(Reason.MISSING_FIELD, f"no date was read after {label.text}", label.place)
 
 

@@ -22,12 +22,14 @@ class Kind(Enum):
     UNNAMED = auto()
 
 
-# English, German, French, Spanish, Italian and Dutch, and the Malay and Nordic words for a total.
+# English, German, French, Spanish, Italian and Dutch, and some more words for a total.
 _WORDS = Words.listed(
     total="""total, tot, totl, ttl, totals, grand total, summe, gesamt, gesamtbetrag, gesamtsumme, endbetrag, totale,
-        totaal, totalt, sum, jumlah, net amount, nett amount, net amt, bill amount, gross amount""",
+        totaal, totalt, sum, summa, ukupno, toplam, razem, celkem, jumlah,
+        net total, nett total, net amount, nett amount, net amt, bill amount, gross amount""",
     due="""due, payable, to pay, balance, zu zahlen, zahlbetrag, a payer, a pagar, da pagare, te betalen, a betale,
         att betala""",
+    amount="amount, amt, betrag, montant, importe, importo, bedrag",
     subtotal="""subtotal, subtot, subttl, sub, zwischensumme, sous total, subtotale, subtotaal, taxable, netto, ht,
         item total, items total, food total, merchandise, base, imponibile""",
     without="excl, excluding, exclusive, excluded, ex, before, pre, ohne, hors, sin",
@@ -38,13 +40,15 @@ _WORDS = Words.listed(
     saving="""saving, savings, saved, save, discount, disc, coupon, coupons, promo, promotion, voucher, rabatt, remise,
         descuento, sconto, korting, deposit""",
     rounding="rounding, round, rounded, rnd, adj, adjustment, rundung, arrondi, redondeo, arrotondamento, afronding",
-    tender="""cash, tender, tendered, tend, paid, payment, received, collected, card, credit, debit, visa, mastercard,
+    tender="""cash, tender, tendered, tend, paid, payment, received, accepted, collected,
+        card, credit, debit, visa, mastercard,
         master, amex, discover, maestro, eftpos, eft, interac, nets, bar, gegeben, karte, especes, carte, cb, efectivo,
         tarjeta, entregado, contanti, contante, pagamento, contant, pin, betaald, tunai""",
     change="""change, changes, cash back, cashback, ruckgeld, zuruck, wechselgeld, rendu, monnaie, cambio, resto,
         wisselgeld, terug, baki""",
     other="""qty, quantity, item, items, count, number, points, stamps, supplies, guest, guests, person, split, seat,
         suggested, previous, remaining, available, gift, weight, litres, gallons, artikel, articles""",
+    unrelated="today, hotel",  # so that they are not taken for misread words
     summary="summary, analysis, breakdown",
 )
 _WORD = re.compile(r"[A-Za-z]{3}")
@@ -74,32 +78,35 @@ def entries_of(view: View, amounts: list[Candidate]) -> list[Entry]:
     for row in range(max(0, min(by_row, default=0) - 1), len(view.rows)):
         (start, end), in_row = view.row_span(row), by_row.get(row, [])
         words = view.text[start : in_row[0].start if in_row else end]
-        kinds = _WORDS.kinds(words)
-        if "summary" in kinds and any(each.kind is Kind.TOTAL for each in entries):
+        found = _WORDS.find(words)
+        kinds = [each.kind for each in found]
+        if "summary" in kinds and any(each.amount and each.kind is not Kind.UNNAMED for each in entries):
             break
         if len(in_row) > 1:
             entries += _several_in_a_row(view, in_row, start)
         elif in_row:
             entries.append(Entry(_kind(kinds), row, in_row[0]))
             bare += entries[-1:] * (not _WORD.search(_CURRENCY.sub("", words)))
-        elif kinds:
+        elif 2 * sum(each.end - each.start for each in found) > sum(map(str.isalpha, words)):  # and not a sentence
             entries.append(Entry(_kind(kinds), row, None))
     return _paired(view, entries, bare)
 
 
 def _kind(kinds: list[str]) -> Kind:
     """The kind of a row whose words are of these kinds, in this order."""
+    if kinds[:2] == ["other", "total"]:  # a count, and then the total
+        kinds = kinds[1:]
     has = set(kinds)
-    is_total = bool(has & {"total", "due"})
+    is_total = bool(has & {"total", "due"}) or kinds[:2] == ["amount", "within"]
     if "change" in has:
         return Kind.CHANGE
     if "subtotal" in has or (is_total and "without" in has):
         return Kind.SUBTOTAL
     if "other" in has and not (is_total and kinds[-1] in ("total", "due")):
         return Kind.OTHER
-    if "contains" in has:
-        return Kind.OTHER
-    if is_total and "within" in has and kinds[0] in ("total", "due"):
+    if "contains" in has:  # "total includes tax" stands before either of the two
+        return Kind.UNNAMED
+    if is_total and "within" in has and kinds[0] in ("total", "due", "amount"):
         return Kind.TOTAL  # "total incl. tax", "total after discount"
     if "saving" in has or "tax" in has:
         return Kind.SAVING if "saving" in has else Kind.TAX
@@ -112,7 +119,7 @@ def _several_in_a_row(view: View, amounts: list[Candidate], start: int) -> list[
     """Each has words of its own, or the row is part of a table. In "Tax 8.25 1.44" the first is a rate."""
     starts = [start] + [each.end for each in amounts]
     kinds = [_kind(_WORDS.kinds(view.text[at : each.start])) for at, each in zip(starts, amounts, strict=False)]
-    if Kind.UNNAMED not in kinds and Kind.TOTAL not in kinds[1:]:
+    if Kind.UNNAMED not in kinds and kinds[0] is not Kind.TAX:  # as a suggested tip with its total is
         return [Entry(kind, each.row, each) for kind, each in zip(kinds, amounts, strict=True)]
     is_repeated = len({each.plain for each in amounts}) == 1
     return [Entry(kinds[0] if is_repeated or kinds[0] is not Kind.TOTAL else Kind.OTHER, amounts[0].row, amounts[-1])]

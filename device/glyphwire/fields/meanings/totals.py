@@ -1,6 +1,7 @@
 """Finds a receipt's amount due, and tests it against the receipt's own sums."""
 
 import re
+from itertools import takewhile
 
 from glyphwire.fields.candidate import Candidate, Refusal, refusal_over
 from glyphwire.fields.meanings.meaning import Meaning
@@ -15,8 +16,12 @@ _SURE = 0.9
 
 
 def _no_amount(before: str, text: str, after: str) -> str | None:
-    rate = re.match(r" ?%", after)
-    return "%" if rate else part_of_more(before.rstrip("-") if before.endswith("--") else before, text, after)
+    """Dashes may lead up to an amount. Brackets are left to the sums: a ring drawn round the total reads as them."""
+    return "%" if re.match(" ?%", after) else part_of_more(re.sub(r"(--+|\() ?\Z", "", before), text, after.lstrip(")"))
+
+
+def _is_bracketed(entry: Entry) -> bool:
+    return bool(entry.amount and (entry.amount.in_row[0].rstrip(" ")[-1:] == "(" or entry.amount.in_row[2][:1] == ")"))
 
 
 def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[Candidate]:
@@ -25,15 +30,18 @@ def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
         return []
     assert due.amount
     above, below = entries[: entries.index(due)], entries[entries.index(due) + 1 :]
-    is_paid, adds_up = _is_paid(due.cents, below), _adds_up(due, above)
+    is_paid, adds_up = _is_paid(due.cents, below if _kept(below) else entries), _adds_up(due, above)
+    is_borne_out = bool(is_paid or adds_up)
     if not is_paid:
-        _demand_nothing_unread(view, below)
-    if False in (is_paid, adds_up) and True not in (is_paid, adds_up):
+        _demand_nothing_unread(view, below[:_MOST_STEPS])
+    if _is_bracketed(due) and (not is_borne_out or sum(map(_is_bracketed, entries)) > 1):
+        return []
+    if not is_borne_out and (False in (is_paid, adds_up) or _is_less_than_an_item(due, above)):
         sums = [each.amount for each in entries if each.amount and each.kind not in (Kind.UNNAMED, Kind.OTHER)]
         raise refusal_over(Reason.SUMS_DISAGREE, sums)
     is_repeated = any(each.amount and each.kind is Kind.TOTAL and each.cents == due.cents for each in above + below)
-    due.amount.is_confirmed = bool(is_paid or adds_up or is_repeated)
-    if not (is_paid or adds_up) and (others := _other_totals(due, above)):
+    due.amount.is_confirmed = is_borne_out or is_repeated
+    if not is_borne_out and (others := _other_totals(due, above)):
         raise refusal_over(Reason.SEVERAL_VALUES, [*others, due.amount])
     return [due.amount]
 
@@ -55,6 +63,11 @@ def _amount_due(entries: list[Entry]) -> Entry | None:
         rounded = [each for each in rounded if abs(each.cents - due.cents) == step or each is below[0]]
         if rounded or due.cents % _SMALLEST_COIN:
             return rounded[0] if rounded else None
+    # Charges that follow may be within the total. If a later amount has them added, they were not.
+    charges = list(takewhile(lambda each: each.kind in (Kind.TAX, Kind.ROUNDING), below))
+    added, after = sum(each.cents for each in charges), below[len(charges) :][:1]
+    if added and after and after[0].cents == due.cents + added:
+        return after[0] if after[0].kind is Kind.UNNAMED else None
     return due
 
 
@@ -63,18 +76,28 @@ def _summed(entries: list[Entry]) -> Entry | None:
         is_taxed = any(other.kind is Kind.TAX and other.amount and other.cents for other in entries[:number])
         if each.amount and each.kind is Kind.UNNAMED and is_taxed and _adds_up(each, entries[:number], every_tax=True):
             return each
+    if any(each.kind is Kind.CHANGE and each.amount for each in entries):
+        for number, each in reversed(list(enumerate(entries))):
+            if each.amount and each.kind in (Kind.UNNAMED, Kind.SUBTOTAL) and each.cents in _kept(entries[number:]):
+                return each
     return None
+
+
+def _kept(below: list[Entry]) -> list[int]:
+    """What was handed over less the change, for each payment alone and for all together."""
+    given = [abs(each.cents) for each in below if each.amount and each.kind is Kind.TENDER and each.cents]
+    back = next((abs(each.cents) for each in below if each.amount and each.kind is Kind.CHANGE), 0)
+    return [paid - back for paid in (*given, sum(given)) if paid > back]
 
 
 def _is_paid(total: int, below: list[Entry]) -> bool | None:
     """Whether what was handed over, less the change, is the total. None if the receipt does not say."""
     tenders = [each for each in below if each.amount and each.kind is Kind.TENDER and each.cents]
     change = next((each for each in below if each.amount and each.kind is Kind.CHANGE), None)
-    given, back = [abs(each.cents) for each in tenders], abs(change.cents) if change else 0
-    misses = [abs(paid - back - total) for paid in (*given, sum(given))]
-    if tenders and (0 in misses or total in given):
+    misses = [abs(each - total) for each in _kept(below)]
+    if 0 in misses or any(abs(each.cents) == total for each in tenders):
         return True
-    return False if tenders and change and min(misses) >= _SMALLEST_COIN and _are_sure([*tenders, change]) else None
+    return False if misses and change and min(misses) >= _SMALLEST_COIN and _are_sure([*tenders, change]) else None
 
 
 def _adds_up(due: Entry, above: list[Entry], every_tax: bool = False) -> bool | None:
@@ -94,9 +117,15 @@ def _adds_up(due: Entry, above: list[Entry], every_tax: bool = False) -> bool | 
         return None
     steps = above[starts[-1] :]
     is_all_read = len(steps) == due.row - steps[0].row and _are_sure(steps)
-    is_too_small = due.cents < steps[0].cents / 2 and not any(each.kind is Kind.SAVING for each in steps)
+    is_too_small = 0 < due.cents < steps[0].cents / 2 and not any(each.kind is Kind.SAVING for each in steps)
     is_near = any(abs(each - due.cents) < _SMALLEST_COIN for each in sums)
     return False if is_too_small or (is_all_read and not is_near) else None
+
+
+def _is_less_than_an_item(due: Entry, above: list[Entry]) -> bool:
+    read = [each for each in above if each.amount]
+    is_reduced = any(each.kind is Kind.SAVING or each.cents < 0 for each in read)
+    return not is_reduced and any(each.kind is Kind.UNNAMED and each.cents > abs(due.cents) for each in read)
 
 
 def _are_sure(entries: list[Entry]) -> bool:
