@@ -1,236 +1,105 @@
-"""Measures the real daemon between a stand-in 720p camera and a pseudo-terminal: latency and idle load, or a soak."""
+"""Measures the real daemon on its default settings: latency and idle load, scans across reloads, or a soak."""
 
 import argparse
-import os
-import select
-import socket
-import subprocess
+import signal
 import sys
 import tempfile
 import time
-from collections import Counter as Tally
-from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
 import cv2
 import numpy as np
+from kiosk import PATIENCE, Kiosk
+from soak import Soak, check_till
 
 from glyphwire.geometry import Grey
-from glyphwire.service.status import Status, ask_status
-from glyphwire.system.serial_line import read_ready, write_ready
-from glyphwire_tools.terminal import PseudoTerminal
 from glyphwire_training.rendering.scenes import Counter, Pose, print_slip
 
-
-class Kiosk:
-    def __init__(self, folder: Path, top: str = "", till: str = "") -> None:
-        self.folder, self.received = folder, b""
-        self.lines = {name: self._plug(name) for name in ("till", "feed")}
-        self._listener = socket.create_server(str(folder / "camera"), family=socket.AF_UNIX)
-        sources = f'sources = ["camera", "serial-image:{folder}/feed"]'
-        (folder / "config").write_text(
-            f'profiles = ["price"]\n{sources}\n{top}\n[till]\nport = "{folder}/till"\n{till}'
-        )
-        self.daemon = subprocess.Popen(
-            [sys.executable, "-m", "glyphwire_tools", "run", "--config", folder / "config", "--state-dir", folder],
-            env=os.environ
-            | {"PYTHONPATH": str(Path(__file__).parent / "stand_in"), "TRIAL_CAMERA": str(folder / "camera")},
-            stderr=(folder / "log").open("w"),
-        )
-        self.camera = self._listener.accept()[0]
-
-    def show(self, frame: Grey) -> None:
-        self.camera.sendall(frame.data)
-        self.listen()
-
-    def listen(self) -> None:
-        self.received += read_ready(self.lines["till"].descriptor)
-
-    def reconnect_camera(self) -> None:
-        self.camera.close()
-        self.camera = self._listener.accept()[0]
-
-    def wait_for_camera(self) -> None:
-        """Until the daemon has given up on a silent camera and opened it again."""
-        select.select([self._listener], [], [])
-        self.reconnect_camera()
-
-    def replug(self, name: str, meanwhile: Callable[[], object]) -> None:
-        (self.folder / name).unlink()
-        self.lines[name].close()
-        self.lines[name] = PseudoTerminal()  # one that the daemon does not know of
-        meanwhile()
-        self.lines[name].close()
-        self.lines[name] = self._plug(name)
-
-    def feed(self, data: bytes) -> None:
-        rest = memoryview(data)
-        while rest:
-            select.select([], [self.lines["feed"].descriptor], [])
-            rest = rest[write_ready(self.lines["feed"].descriptor, bytes(rest[:2048])) :]
-
-    def status(self) -> Status:
-        status = ask_status(self.folder)
-        assert status, (self.folder / "log").read_text()
-        return status
-
-    def total(self, prefix: str) -> int:
-        return sum(count for name, count in self.status().counts.items() if name.startswith(prefix))
-
-    def megabytes(self) -> float:
-        return int(Path(f"/proc/{self.daemon.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-    def cpu_seconds(self) -> dict[int, float]:
-        tasks = Path(f"/proc/{self.daemon.pid}/task").iterdir()
-        return {int(task.name): int((task / "schedstat").read_text().split()[0]) / 1e9 for task in tasks}
-
-    def stop(self) -> float:
-        started = time.monotonic()
-        self.daemon.terminate()
-        self.daemon.wait()
-        return time.monotonic() - started
-
-    def _plug(self, name: str) -> PseudoTerminal:
-        line = PseudoTerminal()
-        (self.folder / name).symlink_to(line.path)
-        return line
+_SCANS_TO_A_RELOAD = 20
 
 
-def timing(folder: Path, items: int) -> None:
-    rng, kiosk = Random(0), Kiosk(folder)
-    counter = Counter(rng)
+def timing(kiosk: Kiosk, items: int, seed: int) -> bool:
+    counter = Counter(rng := Random(seed))
     empty = [counter.frame() for _ in range(17)]
 
     def play(frames: list[Grey], sharp: int = 0) -> float | None:
-        """At 30 a second. Gives the time from the frame numbered `sharp` to the first byte."""
-        started, first_byte, kiosk.received = time.monotonic(), None, b""
-        for number, frame in enumerate(frames):
-            kiosk.camera.sendall(frame.data)
-            while (left := started + (number + 1) / 30 - time.monotonic()) > 0:
-                if read_ready(kiosk.lines["till"].descriptor, left):
-                    first_byte = first_byte or time.monotonic()
-        return first_byte and first_byte - started - sharp / 30
+        """Gives the time from the frame numbered `sharp` to the first byte."""
+        times = [(time.monotonic(), kiosk.show(frame)) for frame in frames]
+        return next((heard_at - times[sharp][0] for _, heard_at in times if heard_at), None)
 
+    _start(kiosk, empty[0])
     play(empty * 2)
-    before = kiosk.cpu_seconds()
+    before, started = kiosk.cpu_seconds(), time.monotonic()
     play((empty * 27)[:450])
-    spent = {task: 100 * (seconds - before.get(task, 0)) / 15 for task, seconds in kiosk.cpu_seconds().items()}
+    share = 100 / (time.monotonic() - started)
+    spent = {task: share * (seconds - before.get(task, 0)) for task, seconds in kiosk.cpu_seconds().items()}
     print(
         f"empty counter: {spent[kiosk.daemon.pid]:.2f}% of a core in the loop, "
-        f"{sum(spent.values()):.2f}% with the source"
+        f"{sum(spent.values()):.2f}% with the sources"
     )
     latencies = []
     for _ in range(items):
-        slip, pose = (
-            print_slip(f"Ground Coffee\t{rng.uniform(1, 99):.2f}", rng.randint(28, 56)),
-            Pose(degrees=rng.uniform(-10, 10)),
-        )
+        slip = print_slip(f"Ground Coffee\t{rng.uniform(1, 99):.2f}", rng.randint(28, 56))
+        pose = Pose(degrees=rng.uniform(-10, 10))
         latencies.append(
             play([counter.frame(slip, pose.shaken(rng, 3), blur) for blur in (12, 9, 0, 0, 0, 0)] + empty, 2)
         )
     milliseconds = [1000 * each for each in latencies if each is not None]
-    median, high = np.percentile(milliseconds, [50, 95])
+    median, high = np.percentile(milliseconds or [np.nan], [50, 95])
     print(
         f"first sharp frame to first byte: median {median:.0f} ms, 95th percentile {high:.0f} ms "
         f"({len(milliseconds)} of {items} sent)"
     )
     print(f"memory {kiosk.megabytes():.0f} MB; stopped {kiosk.stop():.2f} s after SIGTERM")
+    return len(milliseconds) >= 0.98 * items
 
 
-def soak(folder: Path, items: int) -> None:
-    """Every fifth item meets a fault. Frames come as fast as they are taken, so the daemon's times are short too."""
-    rng, kiosk = (
-        Random(0),
-        Kiosk(folder, "gone_seconds = 0.03", 'handshake = "xon-xoff"\nexpire_seconds = 0.1\ncharacter_gap_ms = 1'),
-    )
-    counter, shown, memory, faults = Counter(rng), list[str](), list[float](), Tally[str]()
-    empty, jpeg = [counter.frame() for _ in range(5)], cv2.imencode(".jpg", counter.frame())[1].tobytes()
-
-    def run_until(condition: Callable[[], object], frames: list[Grey]) -> None:
-        deadline = time.monotonic() + 30
-        while not condition():
-            assert time.monotonic() < deadline, f"no recovery: {kiosk.status().problems}"
-            for frame in frames:
-                kiosk.show(frame)
-
-    def present(interrupt: Callable[[], object] = lambda: None) -> None:
-        """Shows a new price until the daemon has settled it, and then an empty counter."""
-        shown.append(f"{100 + len(shown)}.{rng.randrange(100):02}")
-        frames, settled = [counter.frame(print_slip(shown[-1], 56))] * 2, kiosk.total("reads")
-        kiosk.listen()
-        length = len(kiosk.received)
-        run_until(lambda: kiosk.total("reads") > settled or len(kiosk.received) > length, frames)
-        interrupt()
-        run_until(lambda: kiosk.total("delivered") + kiosk.total("undelivered") > settled, frames)
-        rest()
-
-    def rest() -> None:
-        until, frames = time.monotonic() + 0.08, kiosk.total("frames") + 90
-        run_until(
-            lambda: (
-                time.monotonic() > until and kiosk.total("frames") > frames and kiosk.status().devices["camera"] == "ok"
-            ),
-            empty * 4,
-        )
-
-    def xoff(is_early: bool) -> None:
-        def pause() -> None:
-            os.write(kiosk.lines["till"].descriptor, b"\x13")
-
-        pause() if is_early else None
-        present(pause)
-        os.write(kiosk.lines["till"].descriptor, b"\x11")
-
-    injected: dict[str, Callable[[], object]] = {
-        "camera hangs": kiosk.wait_for_camera,
-        "camera unplugged": kiosk.reconnect_camera,
-        "till unplugged": lambda: kiosk.replug("till", present),
-        "till blocked": lambda: xoff(True),
-        "till blocked in mid-message": lambda: xoff(False),
-        "feed unplugged": lambda: kiosk.replug("feed", present),
-        "garbage on the feed": lambda: kiosk.feed(rng.randbytes(50_000) + jpeg[:5000] + jpeg),
-        "endless frame": lambda: kiosk.feed(jpeg[:-2] + bytes(5 << 20)),
-    }
-    rest()
-    for number in range(items):
-        if number % 5 == 4:
-            faults[name := list(injected)[number // 5 % len(injected)]] += 1
-            injected[name]()
-            run_until(lambda: not kiosk.status().problems, empty)
-            rest()
-        present()
-        memory.append(kiosk.megabytes())
-    messages = kiosk.received.decode().split("\r\n")
-    whole = Tally(each for each in messages[:-1] if not each.endswith("_"))
-    print(f"{kiosk.total('frames')} frames, {len(shown)} items, {faults.total()} faults: {', '.join(faults)}")
-    print(
-        f"received {whole.total()}, counted as undelivered {kiosk.total('undelivered')}, "
-        f"marked fragments {len(messages) - 1 - whole.total()}"
-    )
-    print(
-        f"duplicates {whole.total() - len(whole)}, torn or wrong {len(whole.keys() - set(shown)) + bool(messages[-1])}"
-    )
-    print(f"lost uncounted {max(0, len(set(shown) - whole.keys()) - kiosk.total('undelivered'))}")
-    steady = memory[len(memory) // 10 :]
-    print(
-        f"memory after the first tenth: {min(steady):.1f} to {max(steady):.1f} MB; "
-        f"log: {len((folder / 'log').read_text().splitlines())} lines"
-    )
+def reloads(kiosk: Kiosk, items: int, seed: int) -> bool:
+    """Scans come with no gap at about 9600 baud, and wait neither for a reload nor for the till."""
+    rng = Random(seed)
+    values, empty = [f"{64000 + each}.{rng.randrange(100):02}" for each in range(items)], Counter(rng).frame()
+    stream, step = "".join(f"{each}\r" for each in values).encode(), 30
+    _start(kiosk, empty)
+    descriptors = kiosk.descriptors()
+    for start in range(0, len(stream), step):
+        kiosk.feed("scanner", stream[start : start + step])
+        if start % (_SCANS_TO_A_RELOAD * len(stream) // items) == 0:
+            kiosk.daemon.send_signal(signal.SIGHUP)
+        kiosk.show(empty)
+    deadline = time.monotonic() + PATIENCE
+    while kiosk.received.count(b"\n") < items and time.monotonic() < deadline:
+        kiosk.show(empty)
+    print(f"{items} scans, {kiosk.total('reloads')} reloads, {kiosk.descriptors() - descriptors} descriptors leaked")
     kiosk.stop()
+    return check_till(kiosk, values) and kiosk.received.count(b"\n") == items
 
 
-def main() -> None:
+def _start(kiosk: Kiosk, frame: Grey) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while problems := kiosk.problems():
+        if time.monotonic() > deadline:
+            raise SystemExit(f"the daemon did not start: {problems}")
+        kiosk.show(frame)
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trial", choices=["timing", "soak"])
+    parser.add_argument("trial", choices=["timing", "reloads", "soak"])
     parser.add_argument("--items", type=int)
+    parser.add_argument("--fault-every", type=int, default=3, metavar="ITEMS")
+    parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
-    with tempfile.TemporaryDirectory() as folder, suppress(KeyboardInterrupt):
-        trial, items = (timing, 60) if arguments.trial == "timing" else (soak, 1000)
-        trial(Path(folder), arguments.items or items)
+    with tempfile.TemporaryDirectory() as folder, closing(Kiosk(Path(folder))) as kiosk:
+        if arguments.trial == "soak":
+            passed = Soak(kiosk, arguments.seed).run(arguments.items or 330, arguments.fault_every)
+        else:
+            trial, items = (timing, 60) if arguments.trial == "timing" else (reloads, 1000)
+            passed = trial(kiosk, arguments.items or items, arguments.seed)
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
