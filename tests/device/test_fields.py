@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from glyphwire import InputError, Line, Reader, Reason
 from glyphwire.fields.decide import decide_field
 from glyphwire.fields.pattern import Pattern
-from glyphwire.fields.profile import Profile, load_profile
 from glyphwire.fields.scanned_text import decide_scanned
 from glyphwire.geometry import Quad
 from glyphwire.reading import Character
+from laid_out import line, profile, read, value
 
 TD3 = "P<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<<<<<<<<<\nL898902C36UTO7408122F1204159ZE184226B<<<<<10"
 TD2 = "I<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<\nD231458907UTO7408122F1204159<<<<<<<6"
@@ -20,15 +20,9 @@ TD1 = "I<UTOD231458907<<<<<<<<<<<<<<<\n7408122F1204159UTO<<<<<<<<<<<6\nERIKSSON<
 TD1_LONG = "I<UTOD23145890<7349<<<<<<<<<<<\n3407127M9507122UTO<<<<<<<<<<<2\nSTEVENSON<<PETER<JOHN<<<<<<<<<"
 MRV_A = "V<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<<<<<<<<<\nL8988901C4XXX4009078F96121096ZE184226B<<<<<<"
 MRV_B = "V<D<<ERIKSSON<<ANNA<MARIA<<<<<<<<<<<\nL8988901C4D<<<<<<<<<<9612109<<<<<<<<"
+FRENCH_ID = "IDFRAMARTIN<<<<<<<<<<<<<<<<<<<751042\n1204751043216LEA<<ANNE<<<<<8809173F9"
+LICENCES = "D1FRA19BC123456340228MARTIN<<4", "D1NLD15094962111659VW87Z78NB84"
 ESR = "0100003949753>120000000000234478943216899+ 010001628>"
-
-
-def profile(source):
-    return Profile(source, "test", "test.toml") if "=" in source else load_profile(source)
-
-
-def value(source, text):
-    return decide_scanned(text, None, profile(source)).value
 
 
 @pytest.mark.parametrize(
@@ -83,25 +77,36 @@ def value(source, text):
         ("luhn", "4111 1111 1111 1111", "4111111111111111"),
         ("luhn", "4111 1111 1111 1112", None),
         ("luhn", "7 4111 1111 1111 1111", None),
+        *(("luhn", each, None) for each in ("4242 4242 4242 ****", "XXXX 4242 4242 4242", "4242-4242-4242-XXXX")),
+        ("luhn", "5555 5555\n5555 4444", "5555555555554444"),
+        ("luhn", "5555\n5555\n5555\n4444", "5555555555554444"),
+        ("luhn", "5555\n5555\n5555\n4444\n1021", None),
         ("iban", "IBAN: GB82 WEST 1234 5698 7654 32 BIC WESTGB2L", "GB82WEST12345698765432"),
         ("iban", "FR14 2004 1010 0505 0001 3M02 606", "FR1420041010050500013M02606"),
         ("iban", "GB83WEST12345698765432", None),
         ("vin", "VIN 1M8GDM9AXKP042788", "1M8GDM9AXKP042788"),
         ("vin", "1M8GDM9A1KP042788", None),
         ("vin", "WVWZZZ1JZ3W386752", "WVWZZZ1JZ3W386752"),
+        ("vin", "KMHDU41BP7U123456", "KMHDU41BP7U123456"),
+        ("vin", "LSGKB52H1DV123456", None),
         ("container", "CSQU 305438 3", "CSQU3054383"),
         ("container", "CSQU 305438 4", None),
         ("s10", "RR 473 124 829 GB", "RR473124829GB"),
         ("s10", "RR473124828GB", None),
         ("esr", ESR, ESR.replace(" ", "")),
         ("esr", ESR.replace("3949753", "3949853"), None),
-        *(("mrz", zone, zone) for zone in (TD3, TD2, TD1, TD1_LONG, MRV_A, MRV_B)),
+        ("esr", "Reference\n21 00000 00003 13947 14300 09017", "210000000003139471430009017"),
+        ("esr", "RF18 5390 0754 7034", "RF18539007547034"),
+        *(("mrz", zone, zone) for zone in (TD3, TD2, TD1, TD1_LONG, MRV_A, MRV_B, FRENCH_ID, *LICENCES)),
+        ("mrz", FRENCH_ID.replace("MARTIN", "MARTON"), None),
+        ("mrz", LICENCES[0].replace("BC", "BD"), None),
         ("mrz", f"PASSPORT\n{TD3}", TD3),
         ("mrz", TD3.replace("7408122", "7408132"), None),
         ("mrz", TD3[:-1] + "1", None),
         ("mrz", TD3.split("\n")[1], None),
         ("micr", "T021000021T 123456789U 1001", "T021000021T123456789U1001"),
         ("micr", "T021000022T 123456789U 1001", None),
+        ("micr", "U017U T12345D004T 678D901D2U", "U017UT12345D004T678D901D2U"),
         ("display", "-12.5", "-12.5"),
         ("display", "12:30", None),
         ("display", "1.2.5", None),
@@ -109,6 +114,24 @@ def value(source, text):
 )
 def test_built_in_profiles(name, text, expected):
     assert value(name, text) == expected
+
+
+@pytest.mark.parametrize("text", ["Lot 31M08-C", "Lot 31M08-2", "Lot 31M08-\nC", "Lot 31M08-\ufffd"])
+def test_no_field_stops_at_a_hyphen_that_goes_on(text):
+    assert value("pattern = 'Lot [A-Z0-9]{3,9}'", text) is None
+    assert value("pattern = 'Lot [A-Z0-9]{3,9}'", "Lot 31M08 - keep dry") == "Lot 31M08"
+
+
+def test_a_vin_with_no_check_digit_needs_more_confidence():
+    vins = "1M8GDM9AXKP042788", "KMHDU41BP7U123456"
+    assert [read("vin", [line(each, doubts={15: (0.95, "3")})]).value for each in vins] == [vins[0], None]
+
+
+@given(st.text("a1 \t\r\x00\x1b\x1d\x7fé", max_size=8))
+def test_only_a_template_puts_tab_and_enter_in_a_value(text):
+    sent = value("pattern = '(?P<all>.+)'\noutput = \"<\\t{all}\\r\"", text)
+    assert sent is None or re.fullmatch(r"<\t[ -~]+\r", sent)
+    assert re.fullmatch("[ -~]*", value("pattern = '[^b]+'", text) or "")
 
 
 def test_a_zone_is_parsed_into_fields():
@@ -170,6 +193,7 @@ def test_an_output_template_reorders_pads_and_strips():
         ("pattern = 'A+?'", "position 3"),
         ("pattern = 'A*'", "empty"),
         ("pattern = '((A{99}){99}){99}'", "longer than"),
+        ("pattern = 'A(((){99}){99}){99}'", "longer than"),
         ("zebra = '99C>A>'", "position 3: C"),
         ("zebra = '9\"AB'", "never closed"),
         ("patern = 'A'", "did you mean `pattern`"),

@@ -39,7 +39,7 @@ def find_candidates(view: View, field: Field) -> list[Candidate]:
                 values.add(parsed and parsed.identity)
         if len(values) > most or count > _MOST_MATCHES:
             raise Refusal(Reason.SEVERAL_VALUES)
-    return _outermost(candidates)
+    return _outermost(candidates, field)
 
 
 def _spellings(view: View, field: Field) -> Iterator[Spelling]:
@@ -66,11 +66,12 @@ def _is_mostly_twins(spelling: Spelling, view: View, text: str) -> bool:
     return 2 * sum([seen[slot].text.isdigit() != each.isdigit() for slot, each in spelling.items()]) > len(text)
 
 
-def _outermost(candidates: list[Candidate]) -> list[Candidate]:
+def _outermost(candidates: list[Candidate], field: Field) -> list[Candidate]:
     kept: list[Candidate] = []
     for each in sorted(candidates, key=lambda each: (each.start, -each.end)):
         around = (other for other in reversed(kept[-_MOST_VALUES:]) if other.end >= each.end)
-        if not any(other.parsed and (other.ruled_out_by or other.is_plausible) for other in around):
+        is_after_label = field.ends_in_label(each.in_row[0])  # as 7741 is in LOT7741
+        if is_after_label or not any(other.parsed and (other.ruled_out_by or other.is_plausible) for other in around):
             kept.append(each)
     return kept
 

@@ -94,11 +94,13 @@ class Field:
 
     def stands_alone(self, before: str, text: str, after: str) -> bool:
         """Whether both ends fall outside any longer word or number. `before` and `after` are the rest of the row."""
-        if self.labels and text[0].isdigit() and before[-1:].isalpha():
-            before += " " * any(each.end == len(before) for each in self.labels.find(before))
+        before += " " * (text[0].isdigit() and self.ends_in_label(before))
         start = f"{before[-2:].replace('|', '!')}|{text[:2].replace('|', '!')}"
         end = f"{text[-2:].replace('|', '!')}|{after[:2].replace('|', '!')}"
         return not self._cuts_at_start.search(start) and not self._cuts_at_end.search(end)
+
+    def ends_in_label(self, text: str) -> bool:
+        return bool(self.labels and self.labels.ends(text))
 
     def ruled_out_by(self, before: str, text: str, after: str) -> str | None:
         """The print in its row that makes a match something else."""

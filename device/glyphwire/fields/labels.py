@@ -69,7 +69,9 @@ def named_by(label: Label, labels: list[Label], candidates: list[Candidate]) -> 
     """One candidate, or none, or two if the layout leaves it open."""
     text, row_end = label.view.text, label.view.row_span(label.row)[1]
     stop = min([each.start for each in labels if label.end <= each.start and each.kind != label.kind] + [row_end])
-    after = next((each for each in candidates if label.end < each.end and each.start < stop), None)
+    in_row = [each for each in candidates if label.end < each.end and each.start < stop]
+    # A pattern may take in its label. If it also fits without it, that is the value.
+    after = next((each for each in in_row if each.start == label.end), in_row[0] if in_row else None)
     between = text[label.end : after.start if after else stop]
     if _FIGURE.search(between.lstrip().partition(WIDE_GAP)[0]):
         return []  # its value is there, and was not read as one

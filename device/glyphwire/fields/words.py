@@ -54,6 +54,10 @@ class Words:
             found += [Found(kind, *each.span()) for each in literal.finditer(text, start, end)]
         return sorted(found, key=lambda each: each.start)
 
+    def ends(self, text: str) -> bool:
+        """Whether the text's very last letters are one of the phrases."""
+        return text[-1:].isalpha() and any(each.end == len(text) for each in self.find(text))
+
     def kinds(self, text: str) -> list[str]:
         return [each.kind for each in self.find(text)]
 

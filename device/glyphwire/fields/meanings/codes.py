@@ -38,8 +38,8 @@ def _whole_numbers(view: View, valid: list[Candidate], found: list[Candidate]) -
 
 
 def _goes_on(before: str, text: str, after: str) -> str | None:
-    """An element may hold punctuation, so the string ends only at a space."""
-    return after[:1].strip() or None
+    """An element may hold punctuation, and a gap inside it may be read as a space."""
+    return after.split()[0] if re.match(r" ?\S", after) else None
 
 
 def _demand_every_element(view: View, valid: list[Candidate]) -> None:

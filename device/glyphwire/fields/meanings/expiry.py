@@ -62,7 +62,7 @@ def _no_expiry(before: str, text: str, after: str) -> str | None:
 
 def _ends_in_label(before: str) -> bool:
     initial = _INITIAL.search(before)
-    return bool(initial and initial["use_by"]) or any(each.end == len(before) for each in _LABELS.find(before))
+    return bool(initial and initial["use_by"]) or _LABELS.ends(before)
 
 
 def _needs_label(text: str) -> bool:
@@ -72,6 +72,7 @@ def _needs_label(text: str) -> bool:
 
 
 def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[Candidate]:
+    valid = [each for each in valid if not any(_outweighs(other, each) for other in valid)]
     near = {each.row + step for each in valid for step in range(-_ROWS_AROUND, _ROWS_AROUND + 1)}
     labels = [
         each
@@ -95,6 +96,11 @@ def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
     if usable:
         _demand_no_doubt_of_unlabelled(view, usable, dates, [each for each in labels if not named[each]])
     return usable
+
+
+def _outweighs(date: Candidate, other: Candidate) -> bool:
+    """In "BB/MA 2029 AL 05", MA 2029 is no date."""
+    return date.start < other.end and other.start < date.end and len(parts_of(date.text)) > len(parts_of(other.text))
 
 
 def _by_initial(date: Candidate) -> set[str]:

@@ -27,7 +27,7 @@ _CLOCK = _set("am pm uhr uur h hrs hours heures ore")
 _REDUCTIONS = _set("off rabatt korting reduction remise descuento dto sconto cashback cr credit gespart")
 _OTHER_MEASURES = _set("% ° x × percent vol abv")
 # "2 for", "3 für": the amount buys several.
-_FOR = _set("for fur fuer pour por per voor / x ×")
+_FOR = _set("for fur für fuer pour por per voor / x ×")
 _RATE, _OTHER = "rate", "other"
 # Words that name the number after them, or under them.
 _NAMES = Words.listed(
@@ -39,7 +39,7 @@ _NAMES = Words.listed(
         version, ver, v, rev, revision, release, firmware, fw, build, section, chapter, clause, §,
         time, open, opens, closes, until, departs, arrives, uhrzeit, heure, hora""",
 )
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[ap]\.m\b|[a-z]+|[^\s.:=()\[\]]")
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[ap]\.m\b|[^\W\d]+|[^\s.:=()\[\]]")
 _CURRENCIES = _set("$ £ € ¥ ¤ kr eur usd gbp chf rm rs p ¢")
 _AMOUNT = re.compile(r"\d[.,]\d\d|\d ?[p¢]\b")
 # A number or a dash close by may be part of the amount, and a bracket may make it negative.

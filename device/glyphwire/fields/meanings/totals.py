@@ -109,7 +109,8 @@ def _adds_up(due: Entry, above: list[Entry], every_tax: bool = False) -> bool | 
         for step in above[start + 1 :]:
             if step.amount and step.kind not in (Kind.SUBTOTAL, Kind.TOTAL):
                 # A tax may be in the subtotal already, and receipts differ on the sign of a saving or a rounding.
-                signs = ((1,) if every_tax else (0, 1)) if step.kind is Kind.TAX else (-1, 0, 1)
+                is_charge = step.kind is Kind.TAX and step.cents > 0
+                signs = ((1,) if every_tax else (0, 1)) if is_charge else (-1, 0, 1)
                 sums = {each + sign * abs(step.cents) for each in sums for sign in signs}
         if due.cents in sums:
             return True
