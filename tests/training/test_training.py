@@ -23,6 +23,7 @@ from glyphwire_training.rendering.renderers import RENDERERS
 from glyphwire_training.rendering.scenes import print_slip
 from glyphwire_training.rendering.text_lines import ALPHABET
 from glyphwire_training.samples import Sample
+from glyphwire_training.train import networks_for
 from support import ROOT, glyphwire, needs_fonts
 
 torch.set_num_threads(1)
@@ -43,22 +44,25 @@ def test_a_renderer_is_seeded_and_covers_its_alphabet(name):
     assert np.array_equal(renderer.render(Random(0)).crop, samples[0].crop)
 
 
-@pytest.mark.parametrize("name", [name for name in shipped_names() if not load_recipe(name).method])
-def test_a_shipped_graph_is_all_int8_and_matches_its_float_weights(name):
-    bundle, recipe = load_bundle(shipped_path(name)), load_recipe(name)
-    tensors = schema.ModelT.InitFromPackedBuf(bundle.files["line.tflite"], 0).subgraphs[0].tensors
-    assert {each.type for each in tensors} == {schema.TensorType.INT8, schema.TensorType.INT32}
-    assert all(len(each.quantization.scale) > 1 for each in tensors if each.buffer)
-    model = LineModel(bundle)
-    network = LineNetwork(len(model.alphabet) + 1, recipe.channels, recipe.blocks).eval()
-    network.load_state_dict(
-        {key: torch.from_numpy(each) for key, each in np.load(ROOT / f"training/weights/{name}.npz").items()}
-    )
-    for sample in bundle.manifest.samples:
-        crop = cv2.imdecode(np.frombuffer(bundle.files[sample], np.uint8), cv2.IMREAD_GRAYSCALE)
-        assert (
-            np.abs(float_logits(network, crop).softmax(1).numpy() - model.probabilities(crop)).max(axis=1).mean() < 0.03
-        )
+@pytest.mark.parametrize("name", shipped_names())
+def test_a_shipped_bundle_is_all_int8_and_under_a_megabyte(name):
+    bundle = load_bundle(shipped_path(name))
+    for model in bundle.manifest.models:
+        tensors = schema.ModelT.InitFromPackedBuf(bundle.files[model.file], 0).subgraphs[0].tensors
+        assert {each.type for each in tensors} == {schema.TensorType.INT8, schema.TensorType.INT32}
+    assert shipped_path(name).stat().st_size < 1_000_000
+
+
+@pytest.mark.parametrize("name", RENDERERS)
+def test_a_shipped_line_model_matches_its_float_weights(name):
+    bundle = load_bundle(shipped_path(name))
+    careful = LineModel(bundle)
+    networks = networks_for(load_recipe(name), len(careful.alphabet) + 1, ROOT / f"training/weights/{name}.npz")
+    for network, model in zip(networks, filter(None, [careful, careful.quick]), strict=True):
+        for sample in bundle.manifest.samples:
+            crop = cv2.imdecode(np.frombuffer(bundle.files[sample], np.uint8), cv2.IMREAD_GRAYSCALE)
+            in_float = float_logits(network.eval(), crop).softmax(1).numpy()
+            assert np.abs(in_float - model.probabilities(crop)).max(axis=1).mean() < 0.03
 
 
 @pytest.mark.parametrize(("caseless", "is_free"), [(True, True), (False, False)])
@@ -75,12 +79,12 @@ def test_the_stream_of_batches_can_start_at_any_step():
 
 
 def test_a_resumed_run_ends_with_the_same_weights(tmp_path, monkeypatch):
-    monkeypatch.setattr("glyphwire_training.fit._SECONDS_PER_CHECKPOINT", 0)
+    monkeypatch.setattr("glyphwire_training.optimizing._SECONDS_PER_CHECKPOINT", 0)
 
     def weights(name, draw, run="settings"):
         torch.manual_seed(0)
         network = LineNetwork(len(ALPHABET) + 1, 40, 1)
-        fit(network, Recipe("t", steps=8), ALPHABET, draw, tmp_path / name, run, torch.device("cpu"), 0)
+        fit([network], Recipe("t", steps=8), ALPHABET, draw, tmp_path / name, run, torch.device("cpu"), 0)
         return network.head.weight
 
     def interrupted(rng):
@@ -115,3 +119,17 @@ def test_train_fits_a_bundle_from_nothing_on_rendered_lines_alone(tmp_path):
     self_test(bundle := load_bundle(tmp_path / "tiny.gwm"))
     assert bundle.manifest.accuracy["rendered lines, int8"] > 25 and (tmp_path / "tiny.npz").exists()
     assert Reader(model=tmp_path / "tiny.gwm").models["text"].alphabet == RENDERERS["micr"].alphabet
+
+
+@needs_fonts
+def test_train_fits_a_detector_that_a_reader_takes_in_place_of_the_shipped_one(tmp_path):
+    weights = ROOT / "training/weights/detector.npz"
+    done = glyphwire(
+        "train", "detector", "--steps", 3, "--weights", weights, "--out", tmp_path / "d.gwm", "--threads", 1
+    )
+    assert done.returncode == 0, done.stderr
+    self_test(bundle := load_bundle(tmp_path / "d.gwm"))
+    assert bundle.manifest.accuracy["rendered rows found, int8"] > 70
+    reader = Reader("price", tmp_path / "d.gwm")
+    assert reader.detector.graph.content == bundle.files["detector.tflite"]
+    assert reader.read(print_slip("Tea\t4.35")).value == "4.35"

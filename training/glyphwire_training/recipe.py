@@ -47,6 +47,8 @@ def fine_tuning_recipe(bundle: Bundle) -> Recipe:
     """Half the lines stay rendered, so that the model keeps what it knew."""
     info = bundle.manifest.models[0]
     renderer = next((name for name, each in RENDERERS.items() if each.alphabet.startswith(info.alphabet)), None)
+    if info.input == "frame":
+        raise InputError("the detector is fine-tuned by `train detector --weights training/weights/detector.npz`")
     if info.input != "line" or renderer is None:
         raise InputError(
             f"bundle {bundle.manifest.name} is no line model; a taught one is extended by `teach --add-to`"

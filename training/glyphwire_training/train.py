@@ -85,7 +85,7 @@ def _train_lines(
     # With two threads or more, one of them renders.
     workers = min(1, threads - 1)
     torch.set_num_threads(threads - workers)
-    networks = _networks(recipe, len(renderer.alphabet) + 1, start)
+    networks = networks_for(recipe, len(renderer.alphabet) + 1, start)
     fit(networks, recipe, renderer.alphabet, draw, out.with_suffix(".checkpoint"), settings, device, workers)
 
     save_weights(networks, out.with_suffix(".npz"))
@@ -94,7 +94,7 @@ def _train_lines(
     )
 
 
-def _networks(recipe: Recipe, classes: int, start: Path | Bundle | None) -> list[LineNetwork]:
+def networks_for(recipe: Recipe, classes: int, start: Path | Bundle | None) -> list[LineNetwork]:
     """The careful network, and the quick one if there is one."""
     if isinstance(start, Bundle):
         return [dequantize(start.files[model.file], classes) for model in start.manifest.models]

@@ -29,12 +29,18 @@ def load_weights(networks: Sequence[nn.Module], path: Path) -> None:
                 own = network.state_dict()
                 if not prefix or any(name.startswith(prefix) for name in saved.files):
                     state = {name: torch.from_numpy(saved[prefix + name]) for name in own}
-                    grown = {name: with_classes(state[name], len(own[name])) for name in own if name.startswith("head")}
+                    heads = (name for name in own if name.startswith("head"))
+                    grown = {name: _as_head(state[name], own[name]) for name in heads}
                     network.load_state_dict(state | grown)
     except (OSError, ValueError, RuntimeError, EOFError, KeyError) as error:
         raise InputError(
             f"{path}: not float weights of this recipe's network ({str(error).splitlines()[0]})"
         ) from error
+
+
+def _as_head(saved: Tensor, own: Tensor) -> Tensor:
+    """A model of a smaller alphabet takes over the features, and learns its classes anew."""
+    return own if len(own) < len(saved) else with_classes(saved, len(own))
 
 
 def with_classes(head: Tensor, classes: int) -> Tensor:

@@ -12,6 +12,7 @@ from glyphwire.geometry import Floats, Grey, Int8, Quad
 
 # A point this likely belongs to a stretch, and a stretch counts if its points are on average this likely.
 _LIKELY_POINT, _LIKELY_LINE = 0.35, 0.55
+_LARGE, _LIKELY_LARGE_LINE = 16, 0.45  # the edges of a broad stretch are less certain
 # In heights. A longer stretch shows its own direction, and a much longer one its curve.
 _SHOWS_DIRECTION, _SHOWS_CURVE = 2.5, 5
 _LEAST_SAG = 0.12
@@ -60,7 +61,7 @@ def trace_centre_lines(cells: Int8, levels: Levels) -> list[Found]:
         starts.tolist(), ends.tolist(), totals.tolist(), means.T.tolist(), moments.T.tolist(), strict=True
     ):
         height = USUAL_HEIGHT * 2**octaves
-        if score > _LIKELY_LINE and total > 1.5 + height**2 / 130:
+        if score > (_LIKELY_LARGE_LINE if height > _LARGE else _LIKELY_LINE) and total > 1.5 + height**2 / 130:
             spread = squared - middle**2
             shows_direction = 12 * abs(spread) > (_SHOWS_DIRECTION * height) ** 2
             angle = cmath.phase(spread if shows_direction else complex(cos, sin)) / 2

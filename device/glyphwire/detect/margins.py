@@ -39,7 +39,7 @@ def has_margins(frame: Grey, line: Quad, positions: list[float], width: float) -
     around = line.part(middle - columns * scale / 2, middle + columns * scale / 2, _ROWS * scale / line.height)
     view = cv2.resize(sample(frame, around, 2 * columns, 2 * _ROWS), (columns, _ROWS), interpolation=cv2.INTER_AREA)
     field = view[:, beyond - 5 : 5 - beyond]
-    if is_light_on_dark(field):
+    if is_light_on_dark(view[:, beyond - 2 : 2 - beyond] if len(positions) > 2 else field):
         view = cv2.bitwise_not(view)
     paper = np.sort(view, axis=0)[-4:-1].sum(axis=0, dtype=np.int32) // 3
     # Ink is measured against its own row, since the edge of a shadow may run along the line.
@@ -52,7 +52,9 @@ def has_margins(frame: Grey, line: Quad, positions: list[float], width: float) -
     paper = cv2.morphologyEx(paper.astype(np.uint8)[None], cv2.MORPH_CLOSE, np.ones((1, _RULE), np.uint8))[0].astype(
         np.int32
     )
-    for side in (-1, 1):
+    cents = round((positions[-1] - positions[-2]) * line.width / scale) if len(positions) > 3 else 0
+    # Nothing follows raised cents, so nothing can be hiding there.
+    for side in (-1,) if cents and _is_raised(view[4:-4, -beyond - cents - 1 : 1 - beyond]) else (-1, 1):
         start, is_clear, is_faded = _look_past_end(paper[::side], depth[::side], beyond, round(width * _UNIT))
         end = start + round(width * _UNIT)
         # Ink just past the end of the line is print that the detector lost, to a thumb or a pen stroke.
@@ -73,6 +75,13 @@ def has_margins(frame: Grey, line: Quad, positions: list[float], width: float) -
     return True
 
 
+def _is_raised(characters: Grey) -> bool:
+    """Whether dark print stands in the upper part of these rows alone, over paper as light as that round it."""
+    upper, lower = np.sort(characters[1:8], axis=None), np.sort(characters[12:15], axis=None)
+    ink, paper = int(upper[len(upper) // 8]), int(upper[-1 - len(upper) // 20])
+    return bool(paper - ink > 8 and lower[len(lower) // 5] > ink + 0.7 * (paper - ink))
+
+
 def _look_past_end(paper: Ints, depth: Ints, beyond: int, width: int) -> tuple[int, bool, bool]:
     """At the right-hand end: where the ink stops, whether even paper follows, and whether the last character fades.
 
@@ -84,14 +93,16 @@ def _look_past_end(paper: Ints, depth: Ints, beyond: int, width: int) -> tuple[i
     inked = np.flatnonzero(depth[last - 4 : last + 11] > 0.4 * own_depth)
     start = last - 3 + int(inked[-1]) if len(inked) else last
     stop = start + max(1, width)
-    margin, beside = paper[start:stop], np.sort(paper[last - _UNIT : last + 2])[_UNIT // 2]
+    margin, (beside, lightest) = paper[start:stop], np.sort(paper[last - _UNIT : last + 2])[[_UNIT // 2, -4]]
     further = np.sort(paper[max(beyond - 6, last - 2 * _UNIT) : last + 1])
     dim, bright = further[len(further) // 6], further[-1 - len(further) // 6]
     # Patterned paper is as uneven between the characters as it is past them.
     within = paper[beyond - 6 : last + 3]
     pattern = 2.5 * max(0, middle_of(np.abs(within[3:] - within[:-3])) - 2)
     slack, end = 3 + pattern, paper[last - 6 : stop]
-    is_level = -_DARKER * beside - slack <= margin.min() - beside and margin.max() - beside <= _LIGHTER * beside + slack
+    is_level = (
+        -_DARKER * beside - slack <= margin.min() - beside and margin.max() - lightest <= _LIGHTER * beside + slack
+    )
     # A thumb casts a shadow much like itself on the last character. Under a shadow alone, the paper is quite even.
     if middle_of(end) < (1 - _DARKER) * bright - slack:
         is_level &= end.max() - end.min() <= _EVEN * beside + slack
@@ -99,6 +110,8 @@ def _look_past_end(paper: Ints, depth: Ints, beyond: int, width: int) -> tuple[i
     is_faded = own_depth < _FADED * depth[max(0, last - 2 * _UNIT) : last].max()
     if middle_of(margin) > (1 + _SHEEN) * dim + pattern:
         share = depth / np.maximum(paper, 1)
-        is_faded |= share[max(last, start) - 4 : start + 1].max() < _WASHED * share[beyond - 6 : last + 1].max()
+        is_faded |= (
+            share[max(last, start) - 4 : start + 1].max() < _WASHED * share[min(beyond, last - 6) : last + 1].max()
+        )
     is_burnt = margin.max() >= _WHITE > paper[beyond - 4 : last + 1].min() + 8
     return start, bool(is_level and not is_burnt), bool(is_faded)

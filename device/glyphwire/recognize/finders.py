@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Protocol
 
 from glyphwire.detect.bars import digit_rows
 from glyphwire.detect.centre_lines import Found
@@ -17,13 +18,18 @@ from glyphwire.recognize.lines import ReadLine, read_line
 from glyphwire.recognize.orientation import Framing, finished_lines, read_group
 from glyphwire.recognize.scenes import read_edge_boxes
 
-# Gives the frame's detected lines. It is a call, since some finders never need them.
-Detect = Callable[[], list[Found]]
+
+class Detect(Protocol):
+    """Gives the frame's detected lines. It is a call, since some finders never need them, or not the small ones."""
+
+    def __call__(self, small_print: bool = True) -> list[Found]: ...
+
+
 _ROW_GAP = 0.9  # heights
 _SURELY_PRINT = 0.7  # the detector's score for a line that counts even if it cannot be read
 # A passport's zone is two rows of 36 or 44 characters or three of 30, with no space in them.
 _ZONE_LENGTH, _ZONE_ROW, _MOST_OF_A_ZONE = 15, 25, 64
-_MOST_DISPLAYS = 3
+_MOST_DISPLAYS, _SHORTEST_CODE = 3, 8
 _SURE, _LIKELY = 0.95, 0.3
 
 
@@ -69,14 +75,20 @@ def _read_zone(frame: Grey, detect: Detect, job: Job) -> list[Line]:
 
 
 def _read_displays(frame: Grey, detect: Detect, job: Job) -> list[Line]:
-    rows = [row._replace(is_column=False) for group in by_direction(detect()) for row in joined(group, 1.2)]
+    rows = [row._replace(is_column=False) for group in by_direction(detect(False)) for row in joined(group, 1.2)]
     tallest = sorted(rows, key=lambda row: -row.quad.height * row.score * min(2, row.quad.length))[:_MOST_DISPLAYS]
     return [line for line in _read_rows(frame, tallest, job, framed_display) if any(map(str.isdigit, line.text))]
 
 
 def _read_bars(frame: Grey, detect: Detect, job: Job) -> list[Line]:
     """Each likely reading of a row is a line. One that is sure needs no other framing: its check digit is the test."""
-    rows = [row for group in by_direction(detect()) for row in joined(group, 2)]
+    lines = _read_under_bars(frame, detect(False), job)
+    is_sure = any(line.confidence > _SURE and len(line.text) > _SHORTEST_CODE for line in lines)
+    return lines if is_sure else _read_under_bars(frame, detect(), job) or lines
+
+
+def _read_under_bars(frame: Grey, found: list[Found], job: Job) -> list[Line]:
+    rows = [row for group in by_direction(found) for row in joined(group, 2)]
     lines: list[Line] = []
     for framings in digit_rows(frame, rows):
         reads = []

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 from glyphwire.geometry import Grey, Quad
 from glyphwire.reading import Character, Line, Rows
 from glyphwire.recognize.alphabet import UNKNOWN
-from glyphwire.recognize.lines import crop_of
+from glyphwire.recognize.lines import crop_of, is_large_number, large_number_crop
 from glyphwire.recognize.models import Model
 
 # How much wider each view is drawn, and how much of the quad's height it shows. Narrow letters need more steps.
@@ -24,7 +24,11 @@ def reread(frame: Grey, line: Line, model: Model, views: int = len(_VIEWS)) -> L
     cut_ends = [each for each in line.characters if not (each.text or each.confidence)]
     readings = [[each for each in line.characters if each not in cut_ends]]
     for wider, share in _VIEWS[:views]:
-        readings.append(model.read(crop_of(frame, replace(line.quad, height=share * line.quad.height), model, wider)))
+        if is_large_number(line, model):
+            crop = large_number_crop(frame, line.quad, wider / share / 1.15)
+        else:
+            crop = crop_of(frame, replace(line.quad, height=share * line.quad.height), model, wider)
+        readings.append(model.read(crop))
         if readings[-1] and min(each.confidence for each in readings[-1]) > _SURE_ENOUGH:
             break
     best = surest = max(readings, key=_sureness)

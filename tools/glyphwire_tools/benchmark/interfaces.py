@@ -1,20 +1,18 @@
 """Times one profile through the library, the command and the daemon, on the same frames."""
 
-import math
 import resource
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
 
 from glyphwire import Reader
-from glyphwire.bundles.library import Library
 from glyphwire.system.images import as_grey, image_files
+from glyphwire_tools.benchmark.arithmetic import multiply_adds, spent_since
 from glyphwire_training.rendering.labels import Label
 
 # Each frame is given to a program this often, so that the frames outweigh the wavering of its start.
@@ -42,7 +40,7 @@ def time_interfaces(name: str, profile: str, labels: list[Label], bundle: Path |
         one, many, state = (Path(scratch) / each for each in ("one", "many", "state"))
         _save(labels[:1], one)
         _save(labels * _REPEATS, many)
-        library, multiply_adds = _in_process(profile, bundle, image_files(many)[: len(labels)])
+        library, work = _in_process(profile, bundle, image_files(many)[: len(labels)])
         read = ["read", "--profile", profile, *(["--model", str(bundle)] if bundle else [])]
         run = ["run", "--profile", profile, "--stills", *(_flashed(bundle, state) if bundle else []), "--source"]
         (read_one, _), (read_many, _), (run_one, _), (run_many, sent) = (
@@ -51,19 +49,9 @@ def time_interfaces(name: str, profile: str, labels: list[Label], bundle: Path |
     values, more = {" ".join(each.value.split()) for each in labels}, len(labels) * _REPEATS - 1
     right = sum(each in values for each in sent)
     figures = library, (read_many - read_one) / more, read_one, (run_many - run_one) / more, run_one
-    times = [round(1000 * max(0, each), 2) for each in figures]
-    return Timing(
-        name,
-        times[0],
-        times[1],
-        times[2],
-        times[3],
-        times[4],
-        multiply_adds,
-        right // _REPEATS,
-        (len(sent) - right) // _REPEATS,
-        len(labels),
-    )
+    in_library, command, command_start, daemon, daemon_start = (round(1000 * max(0, each), 2) for each in figures)
+    counts = right // _REPEATS, (len(sent) - right) // _REPEATS, len(labels)
+    return Timing(name, in_library, command, command_start, daemon, daemon_start, work, *counts)
 
 
 def _save(labels: list[Label], folder: Path) -> None:
@@ -74,31 +62,12 @@ def _save(labels: list[Label], folder: Path) -> None:
 
 def _in_process(profile: str, bundle: Path | None, files: list[Path]) -> tuple[float, float | None]:
     """Seconds and million multiply-adds for a frame."""
-    library = Library.with_override(bundle)
-    reader, frames = Reader(profile, library), [as_grey(file) for file in files]
-    [model] = reader.models.values()
+    reader, frames = Reader(profile, bundle), [as_grey(file) for file in files]
     reader.read(frames[0])
-    started, before = time.process_time(), model.graph.values_taken
+    before, started = multiply_adds(reader), time.process_time()
     for frame in frames * 3:
         reader.read(frame)
-    seconds, values = time.process_time() - started, model.graph.values_taken - before
-    each = _multiply_adds_for_a_value(library.bundle(model.name).files[model.info.file])
-    return seconds / len(frames) / 3, each and round(each * values / len(frames) / 3e6, 2)
-
-
-def _multiply_adds_for_a_value(graph: bytes) -> float | None:
-    """In the convolutions, for each value of the input. None on the older runtime, which has no schema."""
-    if find_spec("ai_edge_litert") is None:
-        return None
-    from ai_edge_litert.schema_py_generated import ModelT
-
-    [main] = ModelT.InitFromPackedBuf(graph, 0).subgraphs
-    shapes = [tensor.shape.tolist() for tensor in main.tensors]
-    layers = [(shapes[each.inputs[1]], shapes[each.outputs[0]]) for each in main.operators if len(each.inputs) == 3]
-    return float(
-        sum(math.prod(weights) * math.prod(output[1:3]) for weights, output in layers)
-        / math.prod(shapes[main.inputs[0]])
-    )
+    return (time.process_time() - started) / len(frames) / 3, spent_since(before, reader, 3 * len(frames))
 
 
 def _flashed(bundle: Path, state: Path) -> list[str]:

@@ -18,6 +18,7 @@ Peer = Callable[[Grey], Callable[[], str]]
 _FIELD_PATTERNS = {
     "price": r"(?<![\d.,])\d+[.,]\d\d(?!\d)",
     "gtin": r"\d{12,13}|\d{8}",
+    "container": r"[A-Z]{3}[UJZ]\n?\d{6}\n?\d",
     "display": r"\d+(?:\.\d+)?",
     "mrz": r"[A-Z0-9<]{44}\n[A-Z0-9<]{44}|[A-Z0-9<]{36}\n[A-Z0-9<]{36}|[A-Z0-9<]{30}\n[A-Z0-9<]{30}\n[A-Z0-9<]{30}",
 }
@@ -42,7 +43,13 @@ def peer_answer(rule: Rule, text: str) -> str | None:
     if rule.profile == "gtin":  # the guard bars part a code into as many as four words
         joined = (re.sub(r"\D", "", "".join(rows[at : at + n])) for n in (4, 3, 2, 1) for at in range(len(rows)))
         return next(filter(checker(Check("gtin")), filter(pattern.fullmatch, joined)), None)
-    return next((each.replace(",", ".") for each in pattern.findall("\n".join(rows))), None)
+    return next(
+        (
+            each.replace(",", ".").replace("\n", "\n" * (rule.profile == "mrz"))
+            for each in pattern.findall("\n".join(rows))
+        ),
+        None,
+    )
 
 
 def _tesseract(rule: Rule) -> Peer | None:

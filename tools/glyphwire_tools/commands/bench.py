@@ -115,6 +115,8 @@ def _report(name: str, engines: dict[str, dict[str, float]], arguments: Namespac
         print(
             f"  {engine:16}{each['score']:6.1f}%{each['ms']:10.2f} ms"
             + (f"  {each['wrong']} wrong" if "wrong" in each else "")
+            + (f"  {each['anywhere']:.1f}% anywhere in its text" if "anywhere" in each else "")
+            + (f"  {each['million_multiply_adds']:g} million multiply-adds" if "million_multiply_adds" in each else "")
         )
     if not arguments.alone:
         print(
