@@ -17,7 +17,12 @@ def tallest(valid: list[Candidate], found: list[Candidate]) -> list[Candidate]:
     for line, _ in valid[0].view.line_slots:
         if _print_height(line) > _TALLER * height and (id(line) in matched or _may_be_an_amount(line)):
             raise Refusal(Reason.TALLER_AMOUNT, line.text or None, [line.quad])
-    return [each for each in valid if _print_height(each.line) * _LIKE_SIZE > height]
+    return of_like_size(valid)
+
+
+def of_like_size(candidates: list[Candidate]) -> list[Candidate]:
+    height = max(_print_height(each.line) for each in candidates)
+    return [each for each in candidates if _print_height(each.line) * _LIKE_SIZE > height]
 
 
 def _print_height(line: Line) -> float:

@@ -3,7 +3,8 @@
 import math
 import re
 
-from glyphwire.fields.candidate import Candidate
+from glyphwire.fields.candidate import Candidate, demand_one_value
+from glyphwire.fields.dominance import of_like_size
 from glyphwire.fields.meanings.meaning import Meaning
 from glyphwire.fields.view import View
 from glyphwire.fields.words import Words
@@ -44,6 +45,7 @@ _CURRENCIES = _set("$ £ € ¥ ¤ kr eur usd gbp chf rm rs p ¢")
 _AMOUNT = re.compile(r"\d[.,]\d\d|\d ?[p¢]\b")
 # A number or a dash close by may be part of the amount, and a bracket may make it negative.
 _PART_BEFORE = re.compile(r"(\d |\d ?[.,] |\w-|- ?|\( ?)\Z")
+_AMOUNT_BEFORE = re.compile(r"\d[.,]\d\d \Z")
 _PART_AFTER = re.compile(r" \d{1,2}\b(?![.,:/]\d| ?[a-zA-Z%])| ?[.,] ?\d| ?[-)¢]")
 _DAY_AND_MONTH = re.compile(r"([0-2]?\d|3[01])\.(0[1-9]|1[0-2])\.")
 _MOST_WORDS, _REACH = 4, 1.0  # of a line that qualifies an amount near it, and its distance in that one's heights
@@ -102,14 +104,13 @@ def _precedes(text: str) -> str | None:
 
 def part_of_more(before: str, text: str, after: str) -> str | None:
     """The print beside an amount that may belong to it."""
-    found = _PART_BEFORE.search(before[-4:]) or _PART_AFTER.match(after)
+    found = _PART_BEFORE.search(before[-4:]) if not _AMOUNT_BEFORE.search(before[-5:]) else None
+    found = found or _PART_AFTER.match(after)
     return found[0].strip() if found else None
 
 
 def _in_row(before: str, text: str, after: str) -> tuple[str, str] | None:
     """The kind of number that its own row makes it, and the print that does so."""
-    if part := part_of_more(before, text, after):
-        return _OTHER, part
     if _DAY_AND_MONTH.fullmatch(text + after[:1]):
         return _OTHER, text + after[:1]
     if kind := after and _follows(_tokens(after)):
@@ -157,7 +158,7 @@ def _distance(first: Quad, second: Quad) -> float:
 
 def _no_price(before: str, text: str, after: str) -> str | None:
     kind = _in_row(before, text, after)
-    return kind[1] if kind else None
+    return kind[1] if kind else part_of_more(before, text, after)
 
 
 def _prices(view: View, valid: list[Candidate], found: list[Candidate]) -> list[Candidate]:
@@ -165,7 +166,12 @@ def _prices(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
     for each in valid:
         if id(each.line) in qualified:
             each.ruled_out_by = qualified[id(each.line)][1]
-    return [each for each in valid if not each.ruled_out_by]
+    prices = [each for each in valid if not each.ruled_out_by]
+    # An amount that may be part of a longer one cannot be sent, and is a second amount all the same.
+    unclear = [each for each in found if each.parsed and each.ruled_out_by and part_of_more(*each.in_row)]
+    if prices and (unclear := [each for each in unclear if not (_in_row(*each.in_row) or id(each.line) in qualified)]):
+        demand_one_value(of_like_size(prices + unclear))
+    return prices
 
 
 def _unit_prices(view: View, valid: list[Candidate], found: list[Candidate]) -> list[Candidate]:
