@@ -55,7 +55,7 @@ def export_bundle(
     profile = renderer.profile and load_profile(renderer.profile)
     fields = read_fields(sets["rendered"] + sets["real"], model, profile) if profile else []
     # The labels of real text are wrong too often to measure so small a risk. Those of real prices are not.
-    info = replace(info, thresholds=calibrate(outcomes["rendered lines, int8"], fields))
+    info = replace(info, thresholds=calibrate(outcomes["rendered lines, int8"], fields, recipe.risk))
     if quick:
         first, second = (
             [each for name in sets for each in outcomes.get(f"{name} lines, {kind}", [])]

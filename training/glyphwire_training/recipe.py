@@ -28,6 +28,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     quick_learning_rate: Annotated[float, Meta(gt=0)] = 0.004
     learning_rate: Annotated[float, Meta(gt=0)] = 0.003
     real_share: Annotated[float, Meta(ge=0, le=1)] = 0.3
+    risk: Annotated[float, Meta(gt=0)] = 1  # times the usual share of wrong lines that the thresholds allow
     validation_lines: Positive = 8000
     frozen_share: Annotated[float, Meta(ge=0, le=1)] = 0.12  # of the steps, at the end, with batch norm frozen
     credits: dict[str, str] = {}  # by the name of a data folder

@@ -63,13 +63,13 @@ def read_fields(samples: list[Sample], model: Model, profile: Profile) -> list[R
     return outcomes
 
 
-def calibrate(outcomes: list[ReadSample], fields: list[ReadSample]) -> Thresholds:
+def calibrate(outcomes: list[ReadSample], fields: list[ReadSample], risk: float = 1) -> Thresholds:
     """With no `fields`, the lines that hold a digit stand for them."""
     sendable = [each for each in outcomes if each.text.strip() and UNKNOWN not in each.text]
     fields = fields or [each for each in sendable if any(map(str.isdigit, each.text))]
-    camera = max(_LEAST_FOR_A_FIELD, _lowest_threshold(fields, _CAMERA_RISK))
+    camera = max(_LEAST_FOR_A_FIELD, _lowest_threshold(fields, risk * _CAMERA_RISK))
     # A still is held to at most half the doubt of a frame that a second one confirms.
-    still = max(round((1 + camera) / 2, 3), _lowest_threshold(fields, _STILL_RISK))
+    still = max(round((1 + camera) / 2, 3), _lowest_threshold(fields, risk * _STILL_RISK))
     return Thresholds(_lowest_threshold(sendable, _TEXT_RISK), camera, still)
 
 

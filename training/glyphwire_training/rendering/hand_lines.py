@@ -13,7 +13,7 @@ from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
 from glyphwire_training.rendering.camera import guilloche, loose_crop, on_paper, photograph
 from glyphwire_training.rendering.clutter import clutter
-from glyphwire_training.rendering.fonts import Glyph
+from glyphwire_training.rendering.fonts import Glyph, pick_face
 from glyphwire_training.rendering.noise import smooth_noise
 from glyphwire_training.rendering.pen import HEIGHT, STYLES, cross_out, pen_stroke
 from glyphwire_training.rendering.surfaces import wobble
@@ -54,6 +54,16 @@ def _with_pen(image: Grey, width: int) -> Mask:
     return cv2.addWeighted(off_ridge, -16, off_ridge, 0, 255 * (width / 2 + 0.7))
 
 
+def _swayed(rng: Random, ink: Mask) -> Mask:
+    """With its top, middle and foot each moved and sized a little, as a hurried hand leaves them."""
+    padded = np.pad(ink, 12)
+    (height, width), knots = padded.shape, np.array([[rng.gauss(0, 1) for _ in range(3)] for _ in range(6)], np.float32)
+    across, down = (cv2.resize(each, (width, height), interpolation=cv2.INTER_CUBIC) for each in np.split(knots, 2))
+    rows, columns = np.indices(padded.shape, np.float32)
+    moved = _trimmed(cv2.remap(padded, columns + 3.2 * across, rows + 3.2 * down, cv2.INTER_LINEAR))
+    return moved if min(moved.shape) > 2 else ink
+
+
 def _number(rng: Random) -> str:
     if rng.random() < 0.2:
         return texts.digits(rng, 1)
@@ -66,22 +76,25 @@ def _number(rng: Random) -> str:
 
 
 def compose_hand_line(rng: Random, stock: dict[str, list[Grey]]) -> Sample:
-    text, habit, width = _number(rng), rng.random(), rng.choice([1, 2, 2, 3, 3, 3, 4])
+    text, habit, width = _number(rng), rng.random(), rng.choice([1, 2, 2, 2, 2, 3, 3, 4])
     gap, unrest, small_zeros = (
         rng.choice([rng.uniform(-5, 4), rng.uniform(0, 12)]),
         rng.uniform(0.03, 0.15),
         rng.random() < 0.25,
     )
-    glyphs = []
+    glyphs, broad, face = [], rng.uniform(0.85, 1.55), pick_face(rng, "hand") if rng.random() < 0.1 else None
     for each in text:
-        is_real = each in stock and rng.random() < 0.7
+        is_real = each in stock and rng.random() < 0.62
         style = int(habit * 97 * ord(each)) % len(STYLES[each])
         ink = _with_pen(rng.choice(stock[each]), width) if is_real else _drawn(each, style, width, rng.randrange(150))
+        if face and each.isdigit() and (glyph := face.glyph(each)):
+            ink = _with_pen(cv2.bitwise_not(np.pad(glyph.ink, 6)), width)
+        ink = _swayed(rng, ink) if each.isdigit() and rng.random() < 0.6 else ink
         scale = min(1.3, max(0.6, rng.gauss(1, unrest))) * (
             rng.uniform(0.45, 0.8) if each == "0" and small_zeros and len(text) > 1 else 1
         )
         ink = cv2.resize(
-            ink, (max(2, round(ink.shape[1] * scale * rng.uniform(0.85, 1.3))), max(2, round(len(ink) * scale)))
+            ink, (max(2, round(ink.shape[1] * scale * broad * rng.uniform(0.8, 1.2))), max(2, round(len(ink) * scale)))
         )
         foot = {",": rng.uniform(3, 10), "-": -rng.uniform(0, 30)}.get(each, 0) + rng.gauss(0, 18 * unrest)
         spacing = rng.gauss(gap, 2.5) if each.isdigit() else rng.uniform(3, 10)
@@ -103,10 +116,10 @@ def compose_hand_line(rng: Random, stock: dict[str, list[Grey]]) -> Sample:
     if rng.random() < 0.3:
         row = top + down + rng.randint(-7, 5)
         cv2.line(ink, (0, row), (ink.shape[1], row + rng.randint(-4, 4)), rng.randint(70, 230), rng.randint(1, 2))
-    most_margin = rng.choice([0.12, 0.2, 0.35, 0.6 if len(text) == 1 else 0.35])
+    most_margin = rng.choice([0.08, 0.15, 0.25, 0.6 if len(text) == 1 else 0.35])
     ink = wobble(
         rng,
-        loose_crop(rng, ink, (left, top, left + across, top + down), (-0.04, most_margin), distort=1.15),
+        loose_crop(rng, ink, (left, top, left + across, top + down), (-0.04, most_margin), distort=0.8),
         rng.uniform(0, 1.6),
     )
     pressure = cv2.convertScaleAbs(
@@ -116,7 +129,7 @@ def compose_hand_line(rng: Random, stock: dict[str, list[Grey]]) -> Sample:
     image = on_paper(rng, ink)
     if rng.random() < 0.5:
         image = cv2.addWeighted(image, 1, guilloche(rng, np.zeros_like(ink), 1.3), -int(np.ptp(image)) / 300, 0)
-    return Sample(photograph(rng, image, 26), text)
+    return Sample(photograph(rng, image, 26) if rng.random() < 0.55 else image, text)
 
 
 def render_hand_line(rng: Random) -> Sample:
