@@ -2,9 +2,11 @@
 
 import base64
 import json
+import os
 import re
 import signal
 import socket
+import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing
@@ -28,7 +30,7 @@ from glyphwire.till.outputs import check_output
 from glyphwire.till.settings import TillSettings
 from glyphwire_training.rendering.scenes import print_slip
 from peers import Broker, Certificates, LineServer, WebHook, needs_mosquitto
-from support import PATIENCE, eventually, feed_config, free_port, glyphwire, save_frames
+from support import COMMAND, PATIENCE, eventually, feed_config, free_port, glyphwire, save_frames
 
 SECRET = "c0rrect-h0rse"
 
@@ -136,6 +138,15 @@ def test_run_prints_json_beside_another_output(tmp_path, started):
         assert first["id"] != second["id"] and 0.5 < first["confidence"] <= 1 and str(folder) in first["source"]
         assert datetime.fromisoformat(first["time"]) <= datetime.now(UTC)
     assert eventually(lambda: server.lines[1:]) and server.lines == [b"18.25\r\n"] * 2
+
+
+def test_run_ends_with_the_pipeline_that_it_prints_into(wire, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    words = ["run", "--source", f"serial-text:{wire().path}", "--profile", "text", "--json", "--state-dir", tmp_path]
+    done = subprocess.run([*COMMAND, *words], stdout=writer, stderr=subprocess.PIPE, timeout=PATIENCE)
+    os.close(writer)
+    assert done.returncode == 141 and b"Traceback" not in done.stderr
 
 
 @given(st.text(max_size=9))
@@ -255,6 +266,15 @@ def test_a_local_keyboard_is_made_and_typed_on(wire, started, monkeypatch):
     assert calls[-1] == (local_keyboard.CREATE,) and (local_keyboard.ALLOW_KEY, 100) in calls
     kernel.send(local_keyboard.EVENT.pack(0, 0, 0x11, 1, 1))
     eventually(lambda: typed(b"a") == [58, -58, 30, -30, 58, -58])
+
+
+def test_a_templates_tab_and_enter_arrive_and_a_scans_never_do(wire, daemon, tmp_path):
+    feed, till = wire(), wire()
+    (tmp_path / "form.toml").write_text("pattern = '(?P<lot>L.+)=(?P<count>\\d+)'\noutput = \"{lot}\\t{count}\\r\"")
+    daemon(feed_config(feed.path, till.path, 'form.toml", "text', top="send_doubtful = true"))
+    feed.send(b"LA7=12\rLA\t\x1b7=12\r")
+    assert till.until() == b"LA7\t12\r\r\n"
+    assert re.fullmatch(rb"LA[ -~]*7[\t=]12\r?\r\n", till.until())
 
 
 def outputs_in(text, folder):

@@ -95,6 +95,8 @@ class Link(Worker):
             while self._step() and not self.stopping.is_set():
                 self.beat()
         except OSError as error:
+            if isinstance(error, BrokenPipeError) and self.name == TILL and self.output.settings.port == "-":
+                raise  # the pipeline has ended, as with `| head`, and this program ends with it
             self.report_fault(self._describe(error.strerror or error))
             self._lose_port()
 

@@ -148,5 +148,10 @@ class KeyboardPort(Port):
 
 
 class StandardOutput(Port):
+    def __init__(self) -> None:
+        (watch := select.poll()).register(sys.stdout, select.POLLERR)
+        if watch.poll(0):
+            raise BrokenPipeError("nothing reads it any more")
+
     def write(self, data: bytes) -> int:
         return write_ready(sys.stdout.fileno(), data[: select.PIPE_BUF])
