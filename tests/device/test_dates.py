@@ -13,7 +13,10 @@ from laid_out import line, read, value
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        *((each, each) for each in ("7 MRZ 2028", "3 janv. 2030", "21-DIC-29", "14 mei 2027", "Oct 9, 2031")),
+        *(
+            (each, each)
+            for each in ("7 MRZ 2028", "3 janv. 2030", "21-DIC-29", "14 mei 2027", "Oct 9, 2031", "3rd March 2027")
+        ),
         *((each, None) for each in ("Sort code 11-02-33", "Firmware 2.10.14", "v1.12.20", "12 ABC 2027", "08/2030")),
         ("Made 01/02/2027\nUse by 08/2030", None),
         ("Packed 01/02/27\nUse by 14 FEB", None),

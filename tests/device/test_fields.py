@@ -194,6 +194,8 @@ def test_an_output_template_reorders_pads_and_strips():
         ("pattern = 'A*'", "empty"),
         ("pattern = '((A{99}){99}){99}'", "longer than"),
         ("pattern = 'A(((){99}){99}){99}'", "longer than"),
+        ("pattern =\u00a0'A'", "no-break space"),
+        ("pattern = \u2018A\u2019", "left single quotation mark"),
         ("zebra = '99C>A>'", "position 3: C"),
         ("zebra = '9\"AB'", "never closed"),
         ("patern = 'A'", "did you mean `pattern`"),

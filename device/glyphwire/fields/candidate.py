@@ -80,8 +80,11 @@ class Candidate:
 
 
 class Refusal(Exception):
-    def __init__(self, reason: Reason, cause: str | None = None, place: Sequence[Quad] = ()) -> None:
+    def __init__(
+        self, reason: Reason, cause: str | None = None, place: Sequence[Quad] = (), confidence: float = 0
+    ) -> None:
         self.reason, self.cause, self.place = reason, cause, list(place)
+        self.confidence = confidence  # that the cause was read right
 
 
 def refusal_over(reason: Reason, candidates: list[Candidate]) -> Refusal:

@@ -28,7 +28,9 @@ def decide_field(
         best = _best(_chosen(view, field), threshold)
         _demand_all_in_view(best, field, margins)
     except Refusal as refusal:
-        return seen(reason=refusal.reason, cause=refusal.cause, cause_place=refusal.place)
+        return seen(
+            reason=refusal.reason, cause=refusal.cause, cause_place=refusal.place, confidence=refusal.confidence
+        )
     assert best.parsed
     if best.parsed.unconvertible:
         return seen(reason=Reason.UNCONVERTIBLE, cause=best.parsed.unconvertible, cause_place=best.place)
@@ -79,7 +81,8 @@ def _chosen(view: View, field: Field) -> list[Candidate]:
 
 def _nothing_valid(view: View, found: list[Candidate]) -> Refusal:
     if failed := [each for each in found if not each.parsed and not each.ruled_out_by]:
-        return Refusal(Reason.CHECK_FAILED, failed[0].text, failed[0].place)
+        confidence = min(view.characters[slot].confidence for each in failed for slot in each.spelling)
+        return Refusal(Reason.CHECK_FAILED, failed[0].text, failed[0].place, confidence)
     if ruled_out := [each for each in found if each.parsed and each.ruled_out_by]:
         return Refusal(Reason.NO_MATCH, ruled_out[0].ruled_out_by, [quad for each in ruled_out for quad in each.place])
     return Refusal(Reason.NO_MATCH if view.text.strip() else Reason.NO_TEXT)

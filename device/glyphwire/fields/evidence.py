@@ -18,7 +18,7 @@ _LEAST_SUPPORT = 0.3
 _CONTEXT_SLOTS, _CONTEXT_LENGTH = 3, 40
 _UNLIKE_SIZE = 1.7
 # More matches than this are a table, which is refused whatever the rest of it holds.
-_MOST_VALUES, _MOST_TO_CHOOSE_FROM, _MOST_MATCHES = 120, 1000, 20_000
+_MOST_VALUES, _MOST_TO_CHOOSE_FROM, _MOST_CANDIDATES, _MOST_MATCHES = 120, 1000, 2000, 10_000
 _DIGIT = re.compile(r"\d")
 
 
@@ -37,7 +37,7 @@ def find_candidates(view: View, field: Field) -> list[Candidate]:
                     Candidate(view, spelling, start, end, in_row, parsed, field.ruled_out_by(*in_row), weigh)
                 )
                 values.add(parsed and parsed.identity)
-        if len(values) > most or count > _MOST_MATCHES:
+        if len(values) > most or len(candidates) > _MOST_CANDIDATES or count > _MOST_MATCHES:
             raise Refusal(Reason.SEVERAL_VALUES)
     return _outermost(candidates, field)
 

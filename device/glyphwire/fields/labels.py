@@ -12,6 +12,7 @@ from glyphwire.geometry import Quad, gap_between
 from glyphwire.reading import Reason
 
 OWN, OTHER = "own", "other"  # kinds of label: this field's, and that of another field of the record
+_MOST_LABELS = 100
 _FILLERS = re.compile(r"(?i)(?:[\W_]|(?:no|nr|num|number|code|id|date)\b)*+")
 _FIGURE = re.compile(r"\d(?![\d.,]* ?%)")  # a rate, as in "Tax 6%", is part of a label
 # In heights of the taller print: how far under a label its value may start, and how far beside it.
@@ -43,7 +44,10 @@ class Label:
 
 
 def find_labels(view: View, words: Words, rows: Iterable[int]) -> list[Label]:
-    return [Label(view, *each) for row in rows for each in words.find(view.text, *view.row_span(row))]
+    labels = [Label(view, *each) for row in rows for each in words.find(view.text, *view.row_span(row))]
+    if len(labels) > _MOST_LABELS:
+        raise Refusal(Reason.SEVERAL_VALUES, f"more than {_MOST_LABELS} labels")
+    return labels
 
 
 def labelled(view: View, candidates: list[Candidate], words: Words) -> list[Candidate]:

@@ -8,6 +8,7 @@ from glyphwire.reading import Reading, Reason, most_telling
 
 _UNSEEN = Reading("", reason=Reason.NO_TEXT)
 _NOT_PRINTED = (Reason.NO_TEXT, Reason.NO_MATCH)
+_SURE = 0.98
 
 
 class Record:
@@ -25,7 +26,7 @@ class Record:
         if missing := [
             name
             for name, part in parts.items()
-            if name not in found and not (self._is_optional[name] and part.reason in _NOT_PRINTED)
+            if name not in found and not (self._is_optional[name] and _is_not_printed(part))
         ]:
             worst = most_telling([parts[name] for name in missing])
             is_blank = not found and not fullest.text
@@ -44,3 +45,8 @@ class Record:
         confidence = min(part.confidence for part in found.values())
         whole = replace(seen, value=value, guess=value, fields=fields, identity=identity, confidence=confidence)
         return replace(whole, is_sure=all(part.is_sure for part in found.values()))
+
+
+def _is_not_printed(part: Reading) -> bool:
+    """A number that is read surely and fails the check is some other number."""
+    return part.reason in _NOT_PRINTED or (part.reason is Reason.CHECK_FAILED and part.confidence > _SURE)

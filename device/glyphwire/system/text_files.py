@@ -4,6 +4,7 @@ import difflib
 import io
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -40,7 +41,11 @@ def parse_table(text: str, origin: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{origin}: {error}") from error
+        number = re.search(r"at line (\d+)", str(error))
+        # Word processors and web pages put these in, and they look like the real thing.
+        odd = number and re.search("[\u00a0\u2018\u2019\u201c\u201d]", text.split("\n")[int(number[1]) - 1])
+        hint = f"; that line has a {unicodedata.name(odd[0]).lower()}, so type a plain one" if odd else ""
+        raise InputError(f"{origin}: {error}{hint}") from error
 
 
 def convert_table(table: dict[str, Any], kind: type[T], origin: str) -> T:

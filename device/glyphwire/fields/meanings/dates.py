@@ -10,7 +10,8 @@ from glyphwire.fields.words import Words
 from glyphwire.reading import Reason
 
 _OTHER_NUMBERS = Words.listed(
-    other="""sort code, sortcode, sc, blz, account, acct, tel, phone, fax, version, ver, v, rev, revision, release,
+    other="""sort code, sortcode, sc, blz, account, acct, a/c,
+        tel, phone, fax, version, ver, v, rev, revision, release,
         firmware, fw, build, section, chapter, clause, §, part no, item no, art no, art nr, model, serial, sn, ref, ip,
         lot, lot no, batch, batch no, lote, lotto, charge, size, score"""
 )

@@ -25,11 +25,12 @@ _LABELS = Words.listed(
     made="""mfg, mfd, mfr, manuf, manufactured, manufacture, manufacturing, made, prod, prd, pro, produced, production,
         packed, packing, packaged, packaging date, pack date, date of pack, pkd, pkg, dom, baked, bottled,
         roasted, laid, prepared, harvested, frozen on, printed, opened,
-        hergestellt, herstellung, herstelldatum, herstellungsdatum, verpackt, abgepackt, abgefullt, eingefroren,
+        hergestellt, herstellung, herstelldatum, herstellungsdatum, produktionsdatum, herst,
+        verpackungsdatum, abpackdatum, verpackt, abgepackt, abgefullt, eingefroren,
         fab, fabrique, fabrication, emballe, emballage, conditionne, congele,
         fabricado, fabricacion, elab, elaborado, elaboracion, envasado,
         prodotto, produzione, confezionato, confezionamento, imbottigliato,
-        geproduceerd, productiedatum, verpakt, verpakkingsdatum, inpakdatum, ingevroren""",
+        geproduceerd, productiedatum, verpakt, ingepakt, verpakkingsdatum, inpakdatum, ingevroren""",
     # So that they are not taken for misread labels.
     other="product, products, producto, produit, produkt, package, packet, baking, bottle, export, picked",
 )

@@ -22,10 +22,10 @@ _UNITS = _set("""
     m cm mm km mi miles ft inch inches yd metre metres meter meters sq sqm kwh kw kcal kj mah hz khz mhz ghz mb gb
 """)
 _PERIODS = _set("hour hr day night week wk month mo year yr min minute")
-_PER = _set("/ per pr pro je par por le al")
+_PER = _set("/ per pr pro je par por le al a the")
 _EACH = _set("each ea stk stuck st piece pc pack item unit stuk pz ud")
 _CLOCK = _set("am pm uhr uur h hrs hours heures ore")
-_REDUCTIONS = _set("off rabatt korting reduction remise descuento dto sconto cashback cr credit gespart")
+_REDUCTIONS = _set("off rabatt korting reduction remise descuento dto sconto cashback cr dr credit gespart")
 _OTHER_MEASURES = _set("% ° x × percent vol abv")
 # "2 for", "3 für": the amount buys several.
 _FOR = _set("for fur für fuer pour por per voor / x ×")
@@ -35,19 +35,22 @@ _NAMES = Words.listed(
     rate="""unit price, price per unit, grundpreis, kilopreis, literpreis, prix au kilo, prix au kg, prix au litre,
         enhetspris, kilopris, literpris, jamforpris, jmf pris, kiloprijs, literprijs""",
     other="""discount, coupon, saving, savings, rebate, rabatt, korting, remise, reduction, descuento, sconto, cashback,
-        rrp, msrp, uvp, reg price, regular price, old price,
-        weight, wt, net wt, tare, gewicht, poids, peso, volume, length, width, height,
+        less, minus, reduced by, rrp, msrp, uvp, reg price, regular price, old price,
+        weight, wt, net wt, tare, gewicht, poids, peso, volume, length, width, height, size, qty, ph, abv,
         version, ver, v, rev, revision, release, firmware, fw, build, section, chapter, clause, §,
-        time, open, opens, closes, until, departs, arrives, uhrzeit, heure, hora""",
+        time, open, opens, closes, until, departs, arrives, uhrzeit, heure, hora,
+        mon, tue, wed, thu, fri, sat, monday, tuesday, wednesday, thursday, friday, saturday""",
 )
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[ap]\.m\b|[^\W\d]+|[^\s.:=()\[\]]")
 _CURRENCIES = _set("$ £ € ¥ ¤ kr eur usd gbp chf rm rs p ¢")
+_PRICE_WORDS = ("price", "preis", "prix", "pris", "prijs", "precio", "prezzo")
 _AMOUNT = re.compile(r"\d[.,]\d\d|\d ?[p¢]\b")
 # A number or a dash close by may be part of the amount, and a bracket may make it negative.
 _PART_BEFORE = re.compile(r"(\d |\d ?[.,] |\w-|- ?|\( ?)\Z")
 _AMOUNT_BEFORE = re.compile(r"\d[.,]\d\d \Z")
 _PART_AFTER = re.compile(r" \d{1,2}\b(?![.,:/]\d| ?[a-zA-Z%])| ?[.,] ?\d| ?[-)¢]")
 _DAY_AND_MONTH = re.compile(r"([0-2]?\d|3[01])\.(0[1-9]|1[0-2])\.")
+_LINES_AROUND = 15  # in reading order
 _MOST_WORDS, _REACH = 4, 1.0  # of a line that qualifies an amount near it, and its distance in that one's heights
 
 
@@ -65,7 +68,7 @@ def _rate_length(tokens: list[str]) -> int:
     if first not in _PER:
         return 0
     if _is_number(second):
-        return 3 * (third in _UNITS or (first != "/" and bool(third)))
+        return 3 * (third in _UNITS or (first in ("per", "pro", "je") and bool(third)))
     is_rate = second in _UNITS | _PERIODS or (first in ("/", "per") and second not in _EACH)
     return 2 * is_rate
 
@@ -96,7 +99,8 @@ def _precedes(text: str) -> str | None:
             earlier = [each for each in tokens[:-length] if each not in _CURRENCIES]
             return None if earlier and _is_number(earlier[-1]) and not earlier[-1].isdigit() else _RATE
     if last in _UNITS and second in ("1", "100") and third not in _PER:
-        return _RATE
+        # After the name of the goods, it is the size of the pack.
+        return _RATE if "=" in text or not third.isalpha() or third.endswith(_PRICE_WORDS) else None
     names = _NAMES.find(text)
     is_last = names and all(each in _CURRENCIES or each in _UNITS for each in _tokens(text[names[-1].end :]))
     return names[-1].kind if is_last else None
@@ -136,12 +140,13 @@ def _qualified(view: View, found: list[Candidate]) -> dict[int, tuple[str, str]]
     """By the id of each line that a line near it qualifies: the kind, and that print."""
     matched = {id(each.line) for each in found}
     lines = [line for line, _ in view.line_slots]
-    numbers = [each for each in lines if id(each) in matched or _is_unread_amount(each.text)]
     qualified = {}
-    for line in lines:
+    for number, line in enumerate(lines):
         if id(line) not in matched and (kind := _on_its_own(line)):
-            nearest = min(numbers, key=lambda each: _distance(each.quad, line.quad))
-            if _distance(nearest.quad, line.quad) < _REACH * max(nearest.quad.height, line.quad.height):
+            around = lines[max(0, number - _LINES_AROUND) : number + _LINES_AROUND]
+            numbers = [each for each in around if id(each) in matched or _is_unread_amount(each.text)]
+            nearest = min(numbers, key=lambda each: _distance(each.quad, line.quad), default=None)
+            if nearest and _distance(nearest.quad, line.quad) < _REACH * max(nearest.quad.height, line.quad.height):
                 qualified[id(nearest)] = kind, line.text
     return qualified
 
@@ -166,6 +171,8 @@ def _prices(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
     for each in valid:
         if id(each.line) in qualified:
             each.ruled_out_by = qualified[id(each.line)][1]
+        elif view.text[each.end - 1] == "l":  # 1.5l is a bottle, though l may stand for 1
+            each.ruled_out_by = view.text[each.start : each.end]
     prices = [each for each in valid if not each.ruled_out_by]
     # An amount that may be part of a longer one cannot be sent, and is a second amount all the same.
     unclear = [each for each in found if each.parsed and each.ruled_out_by and part_of_more(*each.in_row)]

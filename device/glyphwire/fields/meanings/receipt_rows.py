@@ -52,7 +52,7 @@ _WORDS = Words.listed(
     summary="summary, analysis, breakdown",
 )
 _WORD = re.compile(r"[A-Za-z]{3}")
-_CURRENCY = re.compile(r"(?i)\b(eur|usd|gbp|chf|myr|rm|rs)\b")
+_COUNT_OR_CURRENCY = re.compile(r"(?i)\b(\d+ ?(items?|articles?|artikel|pcs)|euros?|eur|usd|gbp|chf|myr|rm|rs)\b")
 _OFF_LEVEL = 0.95  # heights between a label and an amount that a curled receipt has put in another row
 
 
@@ -61,6 +61,7 @@ class Entry:
     kind: Kind
     row: int
     amount: Candidate | None  # None where the words were read and no amount was
+    known: float = 1  # the share of its words that are known ones
 
     @property
     def cents(self) -> int:
@@ -78,31 +79,33 @@ def entries_of(view: View, amounts: list[Candidate]) -> list[Entry]:
     for row in range(max(0, min(by_row, default=0) - 1), len(view.rows)):
         (start, end), in_row = view.row_span(row), by_row.get(row, [])
         words = view.text[start : in_row[0].start if in_row else end]
+        words = _COUNT_OR_CURRENCY.sub("", words)
         found = _WORDS.find(words)
         kinds = [each.kind for each in found]
+        known = sum(each.end - each.start for each in found) / max(1, sum(map(str.isalpha, words)))
         if "summary" in kinds and any(each.amount and each.kind is not Kind.UNNAMED for each in entries):
             break
         if len(in_row) > 1:
             entries += _several_in_a_row(view, in_row, start)
         elif in_row:
-            entries.append(Entry(_kind(kinds), row, in_row[0]))
-            bare += entries[-1:] * (not _WORD.search(_CURRENCY.sub("", words)))
-        elif 2 * sum(each.end - each.start for each in found) > sum(map(str.isalpha, words)):  # and not a sentence
+            entries.append(Entry(_kind(kinds), row, in_row[0], known))
+            bare += entries[-1:] * (not _WORD.search(words))
+        elif known > 0.5:  # and not a sentence
             entries.append(Entry(_kind(kinds), row, None))
     return _paired(view, entries, bare)
 
 
 def _kind(kinds: list[str]) -> Kind:
     """The kind of a row whose words are of these kinds, in this order."""
-    if kinds[:2] == ["other", "total"]:  # a count, and then the total
-        kinds = kinds[1:]
+    if "other" in kinds and "total" in kinds[(after := kinds.index("other") + 1) :]:  # a count, and then the total
+        kinds = kinds[after:]
     has = set(kinds)
     is_total = bool(has & {"total", "due"}) or kinds[:2] == ["amount", "within"]
     if "change" in has:
         return Kind.CHANGE
     if "subtotal" in has or (is_total and "without" in has):
         return Kind.SUBTOTAL
-    if "other" in has and not (is_total and kinds[-1] in ("total", "due")):
+    if "other" in has:
         return Kind.OTHER
     if "contains" in has:  # "total includes tax" stands before either of the two
         return Kind.UNNAMED

@@ -12,7 +12,7 @@ from glyphwire.reading import Reason
 
 _MOST_STEPS = 6  # between a subtotal and the total
 _SMALLEST_COIN = 5  # cents by which cash may be rounded
-_SURE = 0.9
+_SURE, _PLAINLY_NAMED = 0.9, 0.6
 
 
 def _no_amount(before: str, text: str, after: str) -> str | None:
@@ -34,6 +34,10 @@ def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
     is_borne_out = bool(is_paid or adds_up)
     if not is_paid:
         _demand_nothing_unread(view, below[:_MOST_STEPS])
+    # A dash may be an ornament, and "Total" part of the name of some goods.
+    is_among_goods = due.known < _PLAINLY_NAMED and bool(below) and below[0].kind is Kind.UNNAMED
+    if not is_borne_out and (due.cents < 0 or is_among_goods):
+        return []
     if _is_bracketed(due) and (not is_borne_out or sum(map(_is_bracketed, entries)) > 1):
         return []
     if not is_borne_out and (False in (is_paid, adds_up) or _is_less_than_an_item(due, above)):
@@ -115,7 +119,9 @@ def _adds_up(due: Entry, above: list[Entry], every_tax: bool = False) -> bool | 
         if due.cents in sums:
             return True
     if not starts:
-        return None
+        # The first goods may be out of view, so their sum can confirm a total and cannot refuse it.
+        goods = [each.cents for each in above if each.amount and each.kind is Kind.UNNAMED]
+        return (not every_tax and len(goods) > 1 and sum(goods) == due.cents) or None
     steps = above[starts[-1] :]
     is_all_read = len(steps) == due.row - steps[0].row and _are_sure(steps)
     is_too_small = 0 < due.cents < steps[0].cents / 2 and not any(each.kind is Kind.SAVING for each in steps)
