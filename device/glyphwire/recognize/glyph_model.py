@@ -15,6 +15,8 @@ from glyphwire.recognize.models import Model
 # In log odds: the cost of one more glyph, of parting ink that touches, and of joining ink that does not.
 _GLYPH, _PARTING, _JOINING = 0.4, 0.6, 1.0
 _MOST_AT_ONCE = 64
+# What a part of a letter can pass for, and how far such a reading is believed.
+_STROKES, _BELIEF = "1Il|/\\" + UNKNOWN, 0.6
 
 
 class GlyphModel(Model):
@@ -54,7 +56,19 @@ class GlyphModel(Model):
             return self._blank(1)
         classified = self.classify([pieces.glyph(*run) for run in runs])
         chosen = best_cut(pieces, runs, np.log(classified[:, :-1].max(axis=1) + 1e-4).tolist())
-        return self._as_steps(pieces, [runs[each] for each in chosen], classified[chosen])
+        runs, classified = [runs[each] for each in chosen], classified[chosen]
+        self._doubt_parted_strokes(pieces, runs, classified)
+        return self._as_steps(pieces, runs, classified)
+
+    def _doubt_parted_strokes(self, pieces: Pieces, runs: list[tuple[int, int]], classified: Floats) -> None:
+        """Two strokes that touch may be one letter that the model does not know, as the halves of a W are."""
+        is_stroke = [self.alphabet[each - 1] in _STROKES for each in classified.argmax(axis=1)]
+        firsts = [
+            n for n, (_, end) in enumerate(runs[:-1]) if pieces.touches_next[end - 1] and all(is_stroke[n : n + 2])
+        ]
+        for number in {*firsts, *(each + 1 for each in firsts)}:
+            classified[number] *= _BELIEF
+            classified[number, -1] += 1 - _BELIEF
 
     def _as_steps(self, pieces: Pieces, runs: list[tuple[int, int]], classified: Floats) -> Floats:
         """Each glyph on the step under its middle, with a blank or a space between."""
