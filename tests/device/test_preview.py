@@ -1,8 +1,5 @@
-"""The set-up page of a real daemon, through HTTP and in Chromium."""
+"""The set-up page of a real daemon, through HTTP, and the parts that it is made of."""
 
-import http.client
-import json
-import shutil
 import signal
 import socket
 import tomllib
@@ -12,38 +9,30 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from playwright.sync_api import expect, sync_playwright
+from msgspec.structs import replace
 
+from glyphwire import Reader
+from glyphwire.bundles.library import Library
+from glyphwire.fields.profile import Profile, built_in_names, load_profile
+from glyphwire.preview.advice import outcome_of
 from glyphwire.preview.draft import Draft
+from glyphwire.preview.history import History
+from glyphwire.preview.liveness import liveness
 from glyphwire.preview.meters import measure
-from glyphwire_training.rendering.scenes import add_glare
-from support import PATIENCE, eventually, feed_config, frame_of, free_port, glyphwire, needs
+from glyphwire.preview.trials import Trials
+from glyphwire.reading import Frame, Reading, Reason
+from glyphwire.service.config import Config
+from glyphwire.service.observers import Setup
+from glyphwire_training.rendering.scenes import add_glare, print_slip
+from page_kiosks import JSON, FeedKiosk
+from support import eventually, frame_of, glyphwire
 
-VOUCHER = "Gift voucher\nAB-123456\n<b>x</b> <img src=y>"
-JSON = {"Content-Type": "application/json"}
-
-
-class Kiosk:
-    def __init__(self, daemon, wire):
-        self.port, self.feed, self.till = free_port(), wire(), wire()
-        self.plain_config = feed_config(self.feed.path, self.till.path, "price", "serial-image")
-        self.service = daemon(f"{self.plain_config}[preview]\nport = {self.port}\n")
-
-    def show(self, text):
-        before = self.service.count("frames")
-        self.feed.send(cv2.imencode(".jpg", frame_of(text))[1].tobytes())
-        eventually(lambda: self.service.count("frames") > before)
-
-    def ask(self, path="/look", body="{}", headers=JSON, method="POST"):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
-        connection.request(method, path, body if isinstance(body, str | None) else json.dumps(body), headers)
-        response = connection.getresponse()
-        return response.status, json.loads(response.read())
+RECEIPT = "TOTAL 12.50\nCARD 4417"
 
 
 @pytest.fixture
 def kiosk(daemon, wire):
-    return Kiosk(daemon, wire)
+    return FeedKiosk(daemon, wire)
 
 
 def test_other_hosts_and_origins_are_refused(kiosk):
@@ -61,7 +50,7 @@ def test_other_hosts_and_origins_are_refused(kiosk):
             assert kiosk.ask(path, None, JSON | headers, method)[0] == 403
     assert kiosk.ask(headers={"Content-Type": "text/plain"})[0] == 400
     tunnelled = {"Host": "localhost:9", "Origin": "http://localhost:9", "Sec-Fetch-Site": "same-origin"}
-    assert kiosk.ask(headers=JSON | tunnelled)[1]["picture"]["value"] == "4.99"
+    assert kiosk.ask(headers=JSON | tunnelled)[1]["picture"]["outcome"]["text"] == "4.99"
     with pytest.raises(ConnectionRefusedError):  # another address of this machine
         socket.create_connection(("127.0.0.2", kiosk.port))
 
@@ -74,6 +63,11 @@ def test_bad_requests_get_a_message_and_write_nothing(kiosk):
         ("/look", {"draft": {"region": [0.5, 0, 0.2, 1]}}, "region"),
         ("/save", {"picture": 99, "text": "1"}, "no longer held"),
         ("/save", {"picture": picture, "text": " \n"}, "type the text"),
+        ("/point", {"picture": picture, "where": [0.02, 0.02, 0.02, 0.02]}, "no print"),
+        ("/generalise", {"samples": [{"picture": picture, "mark": {"name": "a b", "text": "1"}}]}, "cannot name"),
+        ("/generalise", {"samples": [{"picture": picture, "mark": {"name": "a", "text": " "}}]}, "is empty"),
+        ("/save-profile", {"name": "../x", "toml": "pattern = 'A'"}, "name"),
+        ("/save-profile", {"name": "x", "toml": "pattern = '('"}, "position"),
     ):
         status, answer = kiosk.ask(path, body)
         assert status == 400 and message in answer["error"]
@@ -97,100 +91,102 @@ def test_a_port_in_use_is_one_clear_line(tmp_path):
     assert done.returncode == 2 and "choose another" in done.stderr and "Traceback" not in done.stderr
 
 
-@needs("chromium")
-def test_setting_up_a_voucher_in_the_browser(kiosk, tmp_path):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        context = browser.new_context(
-            viewport={"width": 1400, "height": 1000}, permissions=["clipboard-read", "clipboard-write"]
-        )
-        page, errors, requests = context.new_page(), [], []
-        expect.set_options(timeout=1000 * PATIENCE)
-        page.on("pageerror", errors.append)
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(f"http://localhost:{kiosk.port}/")
-        expect(page.locator("#waiting")).to_be_visible()
+def test_a_trial_decodes_barcodes_if_the_daemon_does(daemon, wire):
+    zxingcpp = pytest.importorskip("zxingcpp")
+    kiosk = FeedKiosk(daemon, wire, "barcodes = true")
+    code = zxingcpp.create_barcode("QX-20417", zxingcpp.BarcodeFormat.QRCode).to_image(scale=8)
+    kiosk.show_frame(np.pad(np.array(code), 100, "edge"))
+    outcome = kiosk.ask(body={"draft": {"pattern": r"QX-\d{5}"}})[1]["picture"]["outcome"]
+    assert (outcome["is_sent"], outcome["text"]) == (True, "QX-20417")
 
-        kiosk.show("Green Tea\t3.45")
-        expect(page.locator("#verdict")).to_have_text("Reads: 3.45")
-        expect(page.locator("#sent")).to_contain_text("3.45<CR><LF>\n33 2E 34 35 0D 0A")
-        kiosk.show(VOUCHER)
-        expect(page.locator("#reads tr").first).to_contain_text("nothing fits the profile")
-        expect(page.locator("#reads")).to_contain_text("<b>")
-        expect(page.locator("#lines polygon")).to_have_count(3)
-        assert page.locator("#reads b, #reads img").count() == 0
 
-        page.fill("#pattern", r"[A-Z]{2}-(\d{6}")
-        expect(page.locator("#verdict")).to_contain_text("the pattern")
-        page.fill("#pattern", r"[A-Z]{2}-\d{6}")
-        expect(page.locator("#verdict")).to_have_text("Reads: AB-123456")
-        box = page.locator("#overlay").bounding_box()
+def test_a_trial_holds_a_still_to_the_stills_threshold():
+    price, trials = Reader("price"), Trials(Config(), Library())
+    frames = (cv2.GaussianBlur(frame_of("Tea 38.65", 22, seed=n % 3), (0, 0), 1.5 + n / 40) for n in range(90))
+    doubtful = next(each for each in frames if price.read(each, still=False).value and not price.read(each).value)
+    sources = Draft().sources(price.profiles)
+    assert trials.read(sources, Frame(doubtful, 0)).reading.value
+    assert not trials.read(sources, Frame(doubtful, 0, still=True)).reading.value
 
-        def drag(left, top, right, bottom):
-            page.mouse.move(box["x"] + right * box["width"], box["y"] + bottom * box["height"])
-            page.mouse.down()
-            page.mouse.move(box["x"] + left * box["width"], box["y"] + top * box["height"], steps=3)
-            page.mouse.up()
 
-        drag(0.05, 0.05, 0.25, 0.25)
-        expect(page.locator("#verdict")).to_have_text("No read: no text")
-        drag(0.28, 0.36, 0.72, 0.555)
-        expect(page.locator("#label")).to_have_value("Gift voucher\nAB-123456")
-        page.click("#copy")
-        expect(page.locator("#copied")).to_have_text("Copied.")
-        (tmp_path / "voucher.toml").write_text(page.evaluate("navigator.clipboard.readText()"))
-        page.screenshot(path=tmp_path / "page.png", full_page=True)
+def white_paper(frame):
+    return np.pad(cv2.normalize(print_slip(RECEIPT, 40), None, 0, 255, cv2.NORM_MINMAX), 80, "edge")
 
-        # The picture is held while its text is corrected, whatever the camera sees meanwhile.
-        page.fill("#label", "Gift Voucher\nAB-123456")
-        kiosk.show("7.80")
-        expect(page.locator("#sent")).to_contain_text("7.80")
-        page.click("#save")
-        expect(page.locator("#saved")).to_contain_text("frame-0001.png")
-        page.click("#clear")
-        page.fill("#pattern", "")
-        expect(page.locator("#verdict")).to_have_text("Reads: 7.80")
-        page.locator("#reads button").last.click()
-        expect(page.locator("#verdict")).to_have_text("Reads: 3.45")
-        assert not errors and all(url.startswith((f"http://localhost:{kiosk.port}/", "data:")) for url in requests)
 
-    cv2.imwrite(str(tmp_path / "voucher.png"), frame_of(VOUCHER))
-    assert glyphwire("read", "voucher.png", "--profile", "voucher.toml", cwd=tmp_path).stdout == "AB-123456\n"
-    labelled = kiosk.service.state / "labelled"
-    assert glyphwire("read", labelled / "frame-0001.png").stdout == "Gift voucher\nAB-123456\n"
-    assert (labelled / "frame-0001.gt.txt").read_text() == "Gift Voucher\nAB-123456\n"
-    assert (
-        json.loads(glyphwire("eval", labelled, "--profile", "voucher.toml", "--json", cwd=tmp_path).stdout)["right"]
-        == 1
-    )
-    assert kiosk.till.rest() == b"3.45\r\n7.80\r\n" and "123456" not in kiosk.service.log()
+def veiled(frame):
+    veil = add_glare(np.zeros_like(frame), 690, 360, 50) / 255 * 0.75
+    return (frame + veil * (244.0 - frame)).astype(np.uint8)
+
+
+def smaller(times):
+    return lambda frame: cv2.resize(frame, None, fx=times, fy=times, interpolation=cv2.INTER_AREA)
 
 
 @pytest.mark.parametrize(
     ("spoil", "complaint"),
     [
         (lambda frame: frame, None),
-        (lambda frame: cv2.GaussianBlur(frame, (0, 0), 2.4), "Blurred"),
+        (white_paper, None),
+        (lambda frame: 255 - white_paper(frame), None),
+        (lambda frame: np.pad(255 - white_paper(frame), 60, constant_values=255), None),
+        (lambda frame: cv2.GaussianBlur(frame, (0, 0), 1.9), "Focus"),
+        (lambda frame: cv2.GaussianBlur(frame, (0, 0), 9), "Focus"),
+        (lambda frame: cv2.blur(frame, (9, 1)), "Focus"),
         (lambda frame: add_glare(frame, 700, 400, 45), "Glare"),
-        (lambda frame: cv2.resize(frame, None, fx=0.38, fy=0.38, interpolation=cv2.INTER_AREA), "Too small"),
-        (lambda frame: frame // 6, "Too dark"),
+        (lambda frame: add_glare(frame, 640, 360, 220), "Glare"),
+        (lambda frame: cv2.circle(frame, (700, 340), 35, 255, -1), "Glare"),
+        (lambda frame: add_glare(255 - white_paper(frame), 260, 170, 35), "Glare"),
+        (lambda frame: cv2.add(frame, 150), "Glare"),
+        (veiled, "Glare"),
+        (lambda frame: frame // 6, "Glare"),
+        (smaller(0.38), "Character height"),
+        (smaller(0.12), "Character height"),
     ],
 )
-def test_each_meter_names_its_own_fault(spoil, complaint, text_reader):
-    frame = spoil(frame_of("TOTAL 12.50\nCARD 4417"))
-    advice = [meter.advice for meter in measure(frame, text_reader.read(frame).lines) if not meter.is_good]
-    assert advice[0].startswith(complaint) if complaint else not advice
+def test_each_meter_warns_of_its_own_fault(spoil, complaint, text_reader):
+    frame = spoil(frame_of(RECEIPT))
+    warning = [meter.name for meter in measure(frame, text_reader.read(frame).lines) if not meter.is_good]
+    assert complaint in warning if complaint else not warning
 
 
 def test_meters_bear_an_empty_frame():
     assert not any(meter.is_good for meter in measure(np.zeros((1, 1), np.uint8), []))
 
 
+def test_every_refusal_has_advice():
+    advice = [outcome_of(Reading("", reason=reason), False).advice for reason in Reason]
+    assert all(advice) and len(set(advice)) == len(advice)
+
+
+def test_an_item_keeps_its_sharpest_frame_until_it_is_read(text_reader):
+    history, sharp = History(), frame_of("Aisle 14")
+    frames = [Frame(cv2.GaussianBlur(sharp, (0, 0), blur), 0) for blur in (1.6, 0.1, 1.2)]
+    for item in 1, 2:
+        for frame in frames:
+            history.note_read(text_reader.read(frame.pixels), False, frame, item)
+    assert [(each.frames, each.frame is frames[1]) for each in history.reads] == [(3, True)] * 2
+    for is_accepted in True, False:
+        history.note_read(Reading("14"), is_accepted, frames[0], 2)
+    assert [(each.item, each.is_accepted) for each in history.reads] == [(2, True), (1, False)]
+
+
+def test_a_loop_that_has_stopped_turning_is_named(tmp_path):
+    setup = Setup([], Library(), Config(), tmp_path, [], has_ended=False, ticked_at=-10)
+    assert "hangs" in liveness(History(), setup).fault
+
+
 @given(st.text(st.characters(exclude_categories=["Cs"]), min_size=1))
 def test_any_pattern_survives_the_toml(pattern):
-    assert tomllib.loads(Draft(pattern=pattern).profile_toml()) == {"pattern": pattern}
+    assert tomllib.loads(Draft(pattern=pattern).sources([])["draft"]) == {"pattern": pattern}
 
 
-def test_a_region_is_given_within_the_cameras_own():
-    toml = Draft(region=(0.5, 0, 1, 0.5)).camera_toml((0.2, 0.2, 0.6, 1))
-    assert tomllib.loads(toml) == {"camera": {"region": [0.4, 0.2, 0.6, 0.6]}}
+@pytest.mark.parametrize("name", built_in_names())
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_a_region_is_set_on_any_profile(name, is_renamed):
+    profile = Profile(load_profile(name).source, name + "-copy" * is_renamed, name)
+    (source,) = Draft(region=(0, 0.25, 0.5, 1), upright=True).sources([profile]).values()
+    expected = [replace(each.description, region=(0, 0.25, 0.5, 1), upright=True) for each in profile.leaves]
+    leaves = Profile(source, name, name).leaves
+    assert [
+        replace(new.description, name=old.name, profile=old.profile) for new, old in zip(leaves, expected, strict=True)
+    ] == expected

@@ -12,13 +12,20 @@ import msgspec
 
 from glyphwire.errors import InputError
 from glyphwire.preview.history import History
-from glyphwire.preview.workbench import Look, Save, Workbench
+from glyphwire.preview.workbench import Answer, Generalise, Look, Point, Save, SaveProfile, Workbench
 from glyphwire.service.observers import Setup
 
 _FILES = {
     "/": ("page.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
     "/page.css": ("page.css", "text/css"),
+    **{f"/{name}.js": (f"{name}.js", "text/javascript") for name in ("page", "parts", "stage", "samples")},
+}
+_REQUESTS: dict[str, tuple[type, Callable[..., Answer]]] = {
+    "/look": (Look, Workbench.look),
+    "/point": (Point, Workbench.point),
+    "/generalise": (Generalise, Workbench.generalise),
+    "/save": (Save, Workbench.save),
+    "/save-profile": (SaveProfile, Workbench.save_profile),
 }
 # Any port, since a tunnel's near end may have another. A name that merely resolves to loopback is an attack.
 _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
@@ -34,7 +41,7 @@ _HEADERS = {
 class PreviewServer(ThreadingHTTPServer):
     def __init__(self, port: int, setup: Callable[[], Setup]) -> None:
         self.history = History()
-        self.workbench, self.setup = Workbench(self.history), setup
+        self.workbench, self.setup, self.lock = Workbench(self.history), setup, threading.Lock()
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except OSError as error:
@@ -80,26 +87,25 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         length = self.headers.get("Content-Length", "")
         # No other site's form can send this type, and its scripts must first ask, which is refused.
-        if self.headers.get_content_type() != "application/json" or self.path not in ("/look", "/save"):
-            self._answer(HTTPStatus.BAD_REQUEST, {"error": "expected JSON, sent to /look or /save"})
+        if self.headers.get_content_type() != "application/json" or self.path not in _REQUESTS:
+            self._answer(HTTPStatus.BAD_REQUEST, {"error": f"expected JSON, sent to one of {', '.join(_REQUESTS)}"})
         elif not re.fullmatch(r"[0-9]{1,9}", length) or int(length) > _MOST_BYTES:
             self._answer(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, {"error": f"a request has {_MOST_BYTES} bytes at most"})
         else:
             self._work(self.rfile.read(int(length)))
 
     def _work(self, body: bytes) -> None:
-        workbench, setup = self.server.workbench, self.server.setup()
+        kind, work = _REQUESTS[self.path]
         try:
-            if self.path == "/look":
-                answer = workbench.look(msgspec.json.decode(body, type=Look), setup)
-            else:
-                answer = workbench.save(msgspec.json.decode(body, type=Save), setup)
+            request: object = msgspec.json.decode(body, type=kind)
+            with self.server.lock:
+                answer = work(self.server.workbench, request, self.server.setup())
         except (InputError, msgspec.DecodeError, UnicodeError, OSError) as error:
             self._answer(HTTPStatus.BAD_REQUEST, {"error": str(error)})
         else:
             self._answer(HTTPStatus.OK, answer)
 
-    def _answer(self, status: HTTPStatus, answer: dict[str, object]) -> None:
+    def _answer(self, status: HTTPStatus, answer: Answer) -> None:
         self._send(status, msgspec.json.encode(answer), "application/json")
 
     def _send(self, status: HTTPStatus, content: bytes, kind: str) -> None:
