@@ -1,4 +1,5 @@
 import string
+from functools import partial
 from random import Random
 
 import cv2
@@ -106,13 +107,12 @@ def photos(folder, pool, count=12):
     return folder
 
 
-def test_photos_are_taught_without_boxes_and_more_can_be_added(tmp_path):
+def test_a_method_is_taught_from_photos_and_more_can_be_added(tmp_path):
+    teach = partial(glyphwire, "teach", "--method", "network")
     first, second, frame = tmp_path / "stamp.gwm", tmp_path / "more.gwm", frame_of("2718 KX")
-    assert glyphwire("teach", photos(tmp_path / "digits", string.digits), "--out", first).returncode == 0
+    assert teach(photos(tmp_path / "digits", string.digits), "--out", first).returncode == 0
     assert Reader(model=first).read(frame).text.startswith("2718 ") and "K" not in Reader(model=first).read(frame).text
-    assert (
-        glyphwire("teach", photos(tmp_path / "letters", "KXP", 6), "--add-to", first, "--out", second).returncode == 0
-    )
+    assert teach(photos(tmp_path / "letters", "KXP", 6), "--add-to", first, "--out", second).returncode == 0
     assert Reader(model=second).read(frame).value == "2718 KX"
     assert (load_bundle(second).manifest.name, load_bundle(second).manifest.version) == ("stamp", 2)
 

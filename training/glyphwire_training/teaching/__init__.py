@@ -1,1 +1,1 @@
-"""Teaches a font in seconds, from its file or from photos, with no torch."""
+"""Teaches a print, from its font file or from photos, with no torch."""

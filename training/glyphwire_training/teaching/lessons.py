@@ -3,15 +3,17 @@
 import json
 import string
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
 import cv2
 import numpy as np
 
-from glyphwire.bundles.bundle import Bundle
+from glyphwire.bundles.bundle import Bundle, Manifest, profile_member
 from glyphwire.errors import InputError
 from glyphwire.system.images import as_grey
+from glyphwire_training.packing import pack_measured
 from glyphwire_training.photos import rows_of_photo
 from glyphwire_training.rendering.camera import loose_crop, photograph
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, Face
@@ -20,9 +22,22 @@ from glyphwire_training.samples import Sample
 from glyphwire_training.scoring.folders import labelled_images
 
 PRINTABLE = "".join(map(chr, range(33, 127)))
-MOST_LESSONS = 400
+_MOST_LESSONS, _CHECK_LINES = 400, 120
 _FONT_LESSONS, _LESSON_LENGTH = 150, 14
 _TEXTS = "lessons/texts.json"
+
+
+@dataclass(frozen=True)
+class Photo:
+    image: Path
+    lessons: list[Sample]  # its rows
+
+
+def check_count(lessons: list[Sample]) -> None:
+    if not 3 <= len(lessons) <= _MOST_LESSONS:
+        raise InputError(
+            f"teaching takes 3 to {_MOST_LESSONS} lines and has {len(lessons)}; for more, use `train --from`"
+        )
 
 
 def open_face(path: Path) -> Face:
@@ -59,15 +74,17 @@ def face_lessons(face: Face, characters: str) -> list[Sample]:
     return lessons
 
 
-def photo_lessons(folder: Path) -> list[Sample]:
-    lessons = []
-    for item in labelled_images(folder):
+def photos_in(folder: Path) -> list[Photo]:
+    photos, labelled = [], labelled_images(folder)
+    if len(labelled) > _MOST_LESSONS:
+        raise InputError(f"{folder}: teaching takes at most {_MOST_LESSONS} photos; for more, use `train --from`")
+    for item in labelled:
         text = "\n".join(" ".join(row.split()) for row in item.truth().split("\n"))
-        rows = rows_of_photo(as_grey(item.image), text) if text else []
-        if not rows:
+        if rows := rows_of_photo(as_grey(item.image), text) if text else []:
+            photos.append(Photo(item.image, rows))
+        else:
             print(f"{item.image}: left out, since its text is empty or has more rows than were found", file=sys.stderr)
-        lessons += rows
-    return lessons
+    return photos
 
 
 def varied(rng: Random, lesson: Sample) -> Sample:
@@ -79,7 +96,15 @@ def varied(rng: Random, lesson: Sample) -> Sample:
     return Sample(photograph(rng, crop, 22), lesson.text)
 
 
-def lesson_files(lessons: list[Sample]) -> dict[str, bytes]:
+def pack_taught(manifest: Manifest, files: dict[str, bytes], lessons: list[Sample]) -> bytes:
+    """With a free-text profile of its own name, unless `files` has one."""
+    profile = {profile_member(manifest.name): f'bundle = "{manifest.name}"\nfinder = "lines"\n'.encode()}
+    rng = Random(0)
+    checks = [varied(rng, rng.choice(lessons)) for _ in range(_CHECK_LINES)]
+    return pack_measured(manifest, profile | files | _lesson_files(lessons), checks)
+
+
+def _lesson_files(lessons: list[Sample]) -> dict[str, bytes]:
     """A taught bundle keeps its lessons, so that more can be added to them."""
     quality = [cv2.IMWRITE_JPEG_QUALITY, 85]
     images = {

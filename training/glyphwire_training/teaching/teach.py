@@ -1,4 +1,4 @@
-"""From lessons to a bundle: try the quick methods, keep the best by cross-validation, and say what to expect."""
+"""From lessons to a per-character model: try the quick methods, and keep the best by cross-validation."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -8,19 +8,18 @@ from random import Random
 import msgspec
 import numpy as np
 
-from glyphwire.bundles.bundle import Manifest, profile_member
+from glyphwire.bundles.bundle import Manifest
 from glyphwire.errors import InputError
 from glyphwire.geometry import Floats
 from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.classifiers.classifier import Classifier, Examples, Refusal, calibrate_refusal
 from glyphwire_training.classifiers.methods import METHODS, Method
-from glyphwire_training.packing import pack_measured
 from glyphwire_training.samples import Sample
 from glyphwire_training.teaching.alignment import align, spacing
-from glyphwire_training.teaching.lessons import MOST_LESSONS, lesson_files, varied
+from glyphwire_training.teaching.lessons import check_count, pack_taught, varied
 
 QUICK_METHODS = ["network", "matrix", "associator", "hog"]
-_CHARACTERS_TO_SEE, _FOLDS, _CHECK_LINES = 7000, 3, 120
+_CHARACTERS_TO_SEE, _FOLDS = 7000, 3
 _STEPS_TO_COMPARE, _STEPS_TO_FIT = 500, 2000
 
 
@@ -36,10 +35,7 @@ class Taught:
 
 def teach(lessons: list[Sample], manifest: Manifest, methods: dict[str, Method], carried: dict[str, bytes]) -> Taught:
     """`manifest` gives the name, version and credits. `carried` are further files for the bundle."""
-    if not 3 <= len(lessons) <= MOST_LESSONS:
-        raise InputError(
-            f"teaching takes 3 to {MOST_LESSONS} lines and has {len(lessons)}; for more, use `train --from`"
-        )
+    check_count(lessons)
     rng = Random(0)
     copies = min(30, _CHARACTERS_TO_SEE // sum(len(each.text) for each in lessons))
     aligned = align(lessons + [varied(rng, each) for each in lessons * max(0, copies - 1)])
@@ -64,15 +60,10 @@ def teach(lessons: list[Sample], manifest: Manifest, methods: dict[str, Method],
     info = msgspec.structs.replace(info, glyph=msgspec.structs.replace(info.glyph, bearings=bearings, space=space))
     is_character = examples.labels != UNKNOWN
     expected = {each: round(100 * float((read == truth)[is_character].mean()), 1) for each, (read, _) in trials.items()}
-    profile = {profile_member(manifest.name): f'bundle = "{manifest.name}"\nfinder = "lines"\n'.encode()}
     manifest = msgspec.structs.replace(
         manifest, models=[info], accuracy={f"characters, {name}, cross-validated": expected[name]}
     )
-    packed = pack_measured(
-        manifest,
-        files | profile | carried | lesson_files(lessons),
-        [varied(rng, rng.choice(lessons)) for _ in range(_CHECK_LINES)],
-    )
+    packed = pack_taught(manifest, files | carried, lessons)
 
     sizes = Counter(examples.labels.tolist())
     mistakes = Counter(
