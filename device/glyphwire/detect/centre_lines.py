@@ -10,9 +10,9 @@ import numpy as np
 from glyphwire.detect.maps import CENTRES, END_INSET, SHAPE_GAIN, SHAPES, USUAL_HEIGHT
 from glyphwire.geometry import Floats, Grey, Int8, Quad
 
-# A point this likely belongs to a stretch, and a stretch counts if its points are on average this likely.
-_LIKELY_POINT, _LIKELY_LINE = 0.35, 0.55
-_LARGE, _LIKELY_LARGE_LINE = 16, 0.45  # the edges of a broad stretch are less certain
+# A point this likely belongs to a stretch. A stretch counts if its points are on average this likely, and reading
+# sorts out the weak ones, which lone characters and large print often are.
+_LIKELY_POINT, _LIKELY_LINE, _STRONG_LINE = 0.3, 0.36, 0.55
 # In heights. A longer stretch shows its own direction, and a much longer one its curve.
 _SHOWS_DIRECTION, _SHOWS_CURVE = 2.5, 5
 _LEAST_SAG = 0.12
@@ -22,6 +22,10 @@ class Found(NamedTuple):
     quad: Quad  # tight round the ink. Its direction is within a quarter turn of level, or downwards.
     score: float = 1
     is_column: bool = False  # of upright characters, one under another
+
+    @property
+    def is_weak(self) -> bool:
+        return self.score < _STRONG_LINE
 
 
 class Levels(NamedTuple):
@@ -61,7 +65,7 @@ def trace_centre_lines(cells: Int8, levels: Levels) -> list[Found]:
         starts.tolist(), ends.tolist(), totals.tolist(), means.T.tolist(), moments.T.tolist(), strict=True
     ):
         height = USUAL_HEIGHT * 2**octaves
-        if score > (_LIKELY_LARGE_LINE if height > _LARGE else _LIKELY_LINE) and total > 1.5 + height**2 / 130:
+        if score > _LIKELY_LINE and total > height**2 / 250:
             spread = squared - middle**2
             shows_direction = 12 * abs(spread) > (_SHOWS_DIRECTION * height) ** 2
             angle = cmath.phase(spread if shows_direction else complex(cos, sin)) / 2

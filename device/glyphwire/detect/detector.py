@@ -20,7 +20,7 @@ _FIRST_PIXELS, _LEAST_SCALE, _MOST_SCALE = 140_000, 1 / 3, 1.5
 _COARSER, _FINER = 0.4, 2
 # Heights, in a view's own pixels. Lower print is worth a finer view; higher print is best seen in a coarser one.
 _SMALL, _LARGE, _ROOM_FOR_LARGE = 8.5, 44, 64
-_MOST_PARTS = 6
+_MOST_PARTS, _SCRAPS = 6, 0.8
 
 
 class Detector:
@@ -63,7 +63,7 @@ class Detector:
         if not small_print or finer < 1.3 * scale:
             return lines
         whole, cut = list[Found](), list[Found]()
-        for box in _parts_with_small_print(seen, small):
+        for box in _parts_with_small_print([each for each in seen if not each.is_weak], small):
             left, top = (part[axis] + int(box[axis] / scale) for axis in (0, 1))
             right, bottom = (min(part[axis + 2], part[axis] + int(box[axis + 2] / scale)) for axis in (0, 1))
             if min(right - left, bottom - top) * finer < CELL:
@@ -137,5 +137,8 @@ def _merged(coarse: list[Found], fine: list[Found], large: float, least: float) 
     scores = [np.array([each.score for each in side]) for side in (coarse, fine)]
     # A large line must also be about as likely as all that it would replace.
     rival = (overlap * scores[1]).max(axis=1)
-    wins = ~overlap.any(axis=1) | (np.array([quad.height >= large for quad in these]) & (scores[0] > rival - 0.12))
+    is_large = np.array([quad.height >= large for quad in these]) & (scores[0] > rival - 0.12)
+    # The finer view may have caught only scraps of a line.
+    covered = overlap.dot([each.quad.width * each.score for each in fine])
+    wins = is_large | (covered < _SCRAPS * scores[0] * [quad.width for quad in these])
     return [*compress(coarse, wins), *compress(fine, ~overlap[wins].any(axis=0))]

@@ -35,6 +35,7 @@ _SURE, _LIKELY = 0.95, 0.3
 
 def _read_rows(frame: Grey, lines: list[Found], job: Job, framing: Framing = framed) -> list[Line]:
     groups = [joined(group, _ROW_GAP) for group in by_direction(lines)]
+    groups[1:] = [group for group in groups[1:] if not all(each.is_weak for each in group)]
     if job.upright:
         groups = [each for each in groups if each[0].is_column or abs(each[0].quad.angle) < SAME_DIRECTION]
     pairs = [pair for group in groups for pair in read_group(frame, group, job, framing)]
@@ -43,7 +44,8 @@ def _read_rows(frame: Grey, lines: list[Found], job: Job, framing: Framing = fra
 
 
 def _is_print(found: Found, read: ReadLine) -> bool:
-    return read.legibility.has_word(2) or (found.score > _SURELY_PRINT and bool(read.line.characters))
+    is_lone = read.legibility.sure.isalnum() and not read.legibility.doubtful
+    return read.legibility.has_word(2) or is_lone or (found.score > _SURELY_PRINT and bool(read.line.characters))
 
 
 def _without_parts(reads: list[ReadLine]) -> list[ReadLine]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 
+from glyphwire.detect.centre_lines import Found
 from glyphwire.detect.columns import as_row
 from glyphwire.detect.displays import WIDER, without_housing
 from glyphwire.detect.framing import MARGIN_BESIDE
@@ -18,7 +19,7 @@ from glyphwire.recognize.legibility import Legibility
 from glyphwire.recognize.models import Model
 
 # A line model needs a step for each character and one between two alike, so narrow print is drawn wider.
-_LEAST_PITCH, _MOST_WIDER = 0.47, 1.4  # from one character to the next, in heights of the quad
+_LEAST_PITCH, _MOST_WIDER = 0.52, 1.4  # from one character to the next, in heights of the quad
 _SHORT, _SHORT_WIDER = 2.2, 1.3  # a short line may be a price with small cents
 _LEAST_PRICE, _LONGEST_PRICE = 30, 4.5  # pixels high and heights long, of a line that is fitted to its ink
 _PRICE_WIDTH, _MOST_FOR_A_PRICE = 3.8, 2.3  # it is drawn about this many heights long, and at most this much wider
@@ -50,26 +51,25 @@ def crop_of(frame: Grey, quad: Quad, model: Model, wider: float = 1, is_column: 
 
 
 def read_line(frame: Grey, quad: Quad, job: Job, is_column: bool = False) -> ReadLine:
-    return read_lines(frame, [quad], job, is_column)[0]
+    return read_lines(frame, [Found(quad, 1, is_column)], job)[0]
 
 
-def read_lines(frame: Grey, quads: list[Quad], job: Job, is_column: bool = False) -> list[ReadLine]:
+def read_lines(frame: Grey, framed: list[Found], job: Job) -> list[ReadLine]:
     model = job.model
-    crops = [crop_of(frame, quad, model, _first_width(quad), is_column) for quad in quads]
+    crops = [crop_of(frame, quad, model, _first_width(quad), is_column) for quad, _, is_column in framed]
     firsts = model.quick.read_all(crops) if model.quick else list(map(model.read, crops))
-    return [
-        _settled(frame, Line.of(characters, quad, is_column), crop, job)
-        for quad, crop, characters in zip(quads, crops, firsts, strict=True)
-    ]
+    return [_settled(frame, *each, job) for each in zip(framed, crops, firsts, strict=True)]
 
 
 def _first_width(quad: Quad) -> float:
     return _SHORT_WIDER if quad.length < _SHORT else 1
 
 
-def _settled(frame: Grey, line: Line, crop: Grey, job: Job) -> ReadLine:
-    model, first, quad = job.model, job.model.quick or job.model, line.quad
-    if line.characters and not is_settled(line, first, job):
+def _settled(frame: Grey, found: Found, crop: Grey, characters: list[Character], job: Job) -> ReadLine:
+    model, first, quad = job.model, job.model.quick or job.model, found.quad
+    line = Line.of(characters, quad, found.is_column)
+    is_print = any(each.text.isalnum() and each.confidence > 0.5 for each in characters) or not found.is_weak
+    if characters and is_print and not is_settled(line, first, job):
         needed = min(_MOST_WIDER, _LEAST_PITCH * len(line.text) / max(0.1, quad.length - 0.4))
         is_narrow = needed > 1.05 * _first_width(quad) and model.info.input == "line" and not line.is_column
         if is_large_number(line, model):

@@ -22,8 +22,11 @@ _ROWS_APART, _APART = 4, 15  # in line heights, across the rows and along them: 
 def read_group(frame: Grey, group: list[Found], job: Job, framing: Framing) -> list[tuple[Found, ReadLine]]:
     """The lines of a group all point one way. The first few are read both ways, unless one way is plainly right."""
 
+    def framed(found: Found) -> Found:
+        return Found(framing(frame, found.quad), found.score, found.is_column)
+
     def read(found: Found) -> ReadLine:
-        return read_line(frame, framing(frame, found.quad), job, found.is_column)
+        return read_lines(frame, [framed(found)], job)[0]
 
     def score(reads: list[ReadLine]) -> int:
         return sum([each.legibility.worth + each.telling for each in reads])
@@ -41,8 +44,7 @@ def read_group(frame: Grey, group: list[Found], job: Job, framing: Framing) -> l
         way = scores.index(max(scores)) if max(scores) > max(1, 2 * scores[0]) else 0
         if max(scores) > max(1, scores[way]):
             probes[way] = [replace(each, line=replace(each.line, is_reversible=True)) for each in probes[way]]
-    rest = [framing(frame, each.quad) for each in ways[way][len(probes[way]) :]]
-    reads, pairs = probes[way] + read_lines(frame, rest, job, ways[way][0].is_column), []
+    reads, pairs = probes[way] + read_lines(frame, list(map(framed, ways[way][len(probes[way]) :])), job), []
     for number, (found, best) in enumerate(zip(ways[way], reads, strict=True)):
         others = [each[number] for each in probes if number < len(each)]
         # Two items in view may lie opposite ways.
