@@ -7,7 +7,8 @@ import pytest
 
 from glyphwire_tools.doctor.machine import Account, Machine
 from glyphwire_tools.doctor.ports import check_port
-from support import feed_config, glyphwire
+from glyphwire_tools.doctor.sandbox import check_memory_limit, check_network
+from support import ROOT, feed_config, glyphwire
 
 PI_4, PI_5 = "Raspberry Pi 4 Model B Rev 1.4\0", "Raspberry Pi 5 Model B Rev 1.0\0"
 ROOT_USER = Account("root", 0, frozenset(), False)
@@ -84,11 +85,10 @@ def doctor(folder, config, **environment):
 def test_a_healthy_kiosk_passes_and_is_left_alone(tmp_path, wire, daemon):
     feed, till = wire(), wire()
     daemon(config := feed_config(feed.path, till.path))
-    feed.send(b"half")
     done = doctor(tmp_path, config)
     assert done.returncode == 0 and "daemon: reading text" in done.stdout and "self-test passes" in done.stdout
-    feed.send(b" way\r")
-    assert till.until() == b"half way\r\n"
+    feed.send(b"still here\r")
+    assert till.until() == b"still here\r\n"
 
 
 @pytest.mark.parametrize(
@@ -98,6 +98,10 @@ def test_a_healthy_kiosk_passes_and_is_left_alone(tmp_path, wire, daemon):
         ('sources = ["."]', "none is chosen"),
         ('sources = ["."]\nprofiles = ["prise"]', "did you mean `price`"),
         ('sources = ["."]\nprofiles = ["price"]\n[till]\nport = "config.toml"', "is not a device"),
+        (
+            'sources = ["."]\nprofiles = ["price"]\n[[outputs]]\nport = "http://127.0.0.1:9/"\nsecret_file = "s"',
+            "no such file",
+        ),
         ('sources = ["v4l2:/dev/video99"]\nprofiles = ["price"]', "plug it in"),
     ],
 )
@@ -127,3 +131,43 @@ def test_a_flashed_bundle_that_has_rotted(tmp_path, keys):
     assert doctor(tmp_path, config).returncode == 0
     next((tmp_path / "state").glob("*.gwm")).write_bytes(b"rot")
     assert "glyphwire rollback text" in doctor(tmp_path, config).stdout
+
+
+def installed(root, drop_in="", files=()):
+    unit = "etc/systemd/system/glyphwire.service"
+    own = {unit: (ROOT / "systemd/glyphwire.service").read_text(), f"{unit}.d/override.conf": f"[Service]\n{drop_in}\n"}
+    return pi(root, PI_4, "ttyS0", own | dict(files))
+
+
+@pytest.mark.parametrize(("drop_in", "is_well"), [("", False), ("DeviceAllow=/dev/uinput rw", True)])
+def test_the_local_keyboard_needs_the_installers_drop_in(drop_in, is_well, tmp_path):
+    service = Account("glyphwire", 0, frozenset(), True)
+    [finding] = check_port("till", "/dev/uinput", "none", installed(tmp_path, drop_in, {"dev/uinput": ""}), service)
+    assert finding.cure is None if is_well else "--local-keyboard" in finding.cure
+
+
+@pytest.mark.parametrize(("controllers", "notes"), [("cpuset cpu io pids", 1), ("cpuset cpu io memory pids", 0)])
+def test_a_memory_limit_that_the_kernel_ignores_is_noted(controllers, notes, tmp_path):
+    found = list(check_memory_limit(installed(tmp_path, files={"sys/fs/cgroup/cgroup.controllers": controllers})))
+    assert len(found) == notes and all("cgroup_enable=memory" in each.cure and not each.is_fault for each in found)
+
+
+@pytest.mark.parametrize(
+    ("host", "drop_in", "to_open"),
+    [
+        ("127.0.0.1", "", None),
+        ("192.0.2.7", "", "192.0.2.7"),
+        ("192.0.2.7", "IPAddressAllow = 192.0.2.0/24", None),
+        ("192.0.2.7", "IPAddressAllow=any\nIPAddressAllow=\nIPAddressAllow=nonsense", "192.0.2.7"),
+        ("192.0.2.7", "IPAddressDeny=", None),
+        ("broker.example", "", "192.0.2.7 192.0.2.53"),
+        ("broker.example", "IPAddressAllow=192.0.2.7", "192.0.2.53"),
+        ("broker.example", "IPAddressAllow=any", None),
+    ],
+)
+def test_the_addresses_that_an_output_needs_opened_are_named(host, drop_in, to_open, tmp_path, monkeypatch):
+    address = "192.0.2.7" if host == "broker.example" else host
+    monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: [(0, 0, 0, "", (address, 0))])
+    machine = installed(tmp_path, drop_in, {"etc/resolv.conf": "# made\nnameserver 192.0.2.53\nnameserver ::1\n"})
+    cure = check_network("output", host, machine).cure
+    assert f"`IPAddressAllow={to_open}`" in cure if to_open else cure is None

@@ -21,10 +21,10 @@ from support import COMMAND, eventually, feed_config, free_port, glyphwire, jpeg
 
 @pytest.fixture
 def kiosk(wire, daemon, keys, tmp_path):
-    def start(profile="text", kind="serial-text", updates="", folder=tmp_path):
+    def start(profile="text", kind="serial-text", updates="", device=None):
         feed, till = wire(), wire()
         extra = f'[updates]\ntrusted_keys = "{keys.trusted}"\ntrial_seconds = 1\n{updates}'
-        service = daemon(feed_config(feed.path, till.path, profile, kind, extra=extra), folder)
+        service = daemon(feed_config(device or feed.path, till.path, profile, kind, extra=extra))
         service.feed, service.till = feed, till
         service.flash = ["--state-dir", service.state, "--trust", keys.trusted, "--allow-ram"]
         return service
@@ -47,9 +47,8 @@ def test_keygen_sign_flash_status_and_rollback(tmp_path):
     assert [run("rollback", "mrz", *card).returncode for _ in "ab"] == [0, 2]
 
 
-def test_a_running_daemon_confirms_a_flash_with_no_camera(kiosk, keys):
-    service = kiosk()
-    service.feed.close()
+def test_a_running_daemon_confirms_a_flash_with_no_camera(kiosk, keys, tmp_path):
+    service = kiosk(device=tmp_path / "unplugged")
     done = glyphwire("flash", keys.file(5), *service.flash, "--confirm")
     assert (done.returncode, done.stdout) == (0, "text version 5 is live and confirmed\n")
     assert service.status().versions["text"] == 5

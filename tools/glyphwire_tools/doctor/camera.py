@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib import import_module
 
 import numpy as np
 
 from glyphwire.reading import Frame
 from glyphwire.service.status import Status
-from glyphwire.sources.camera import CameraSettings, pi_camera, usb_camera
-from glyphwire.sources.names import SourceName
+from glyphwire.sources.camera import CameraSettings, pi_camera, usb_camera, webcam_device
+from glyphwire.sources.names import WEBCAM, SourceName
 from glyphwire_tools.doctor.findings import Finding
 from glyphwire_tools.doctor.machine import Account, Machine
 from glyphwire_tools.doctor.ports import check_access
@@ -27,10 +27,14 @@ def check_camera(
         yield (library := _check_picamera2(machine))
         if library.cure:
             return
+    node = source.device
+    if node == WEBCAM:
+        with suppress(OSError):  # opening it will say so
+            node = webcam_device(machine.root)
     patterns = (
         ["video0", "media0", "dma_heap/*"]
         if is_pi
-        else [f"video{source.device}" if source.device.isdigit() else source.device.removeprefix("/dev/")]
+        else [f"video{node}" if node.isdecimal() else node.removeprefix("/dev/")]
     )
     devices = [
         f"/{path.relative_to(machine.root)}"
@@ -71,7 +75,7 @@ def _check_picamera2(machine: Machine) -> Finding:
         if "numpy" not in str(error).lower():
             cure = "sudo apt install python3-picamera2, and make the venv with --system-site-packages"
             return Finding(
-                "picamera2", f"cannot be loaded ({error})", f"{cure}; for a USB camera, use the source v4l2:/dev/video0"
+                "picamera2", f"cannot be loaded ({error})", f"{cure}; for a USB camera, use the source `webcam`"
             )
         systems = [
             path.stem.split("-")[1] for path in machine.path("/usr/lib/python3/dist-packages").glob("numpy-*-info")

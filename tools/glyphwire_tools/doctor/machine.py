@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _UNIT = "/etc/systemd/system/glyphwire.service"
+# Those of `systemctl edit` and of `systemctl set-property`.
+_DROP_INS = f"{_UNIT}.d", "/etc/systemd/system.control/glyphwire.service.d"
 SERVICE_USER = "glyphwire"
 
 
@@ -64,14 +66,19 @@ class Machine:
     def has_service(self) -> bool:
         return self.path(_UNIT).exists()
 
+    def unit_setting(self, key: str) -> list[str]:
+        """The words that the unit and its drop-ins give a key. As in systemd, an empty value starts afresh."""
+        drop_ins = [path for folder in _DROP_INS for path in self.path(folder).glob("*.conf")]
+        names = [_UNIT, *(f"/{path.relative_to(self.root)}" for path in sorted(drop_ins, key=lambda each: each.name))]
+        words: list[str] = []
+        for value in re.findall(rf"^[ \t]*{key}[ \t]*=(.*)", "\n".join(map(self.text, names)), re.MULTILINE):
+            words = [*words, *value.split()] if value.strip() else []
+        return words
+
     def service_account(self) -> Account:
         """Raises KeyError if the installer's user is gone."""
-        drop_ins = [path.read_text() for path in self.path(f"{_UNIT}.d").glob("*.conf")]
-        named = " ".join(
-            re.findall(r"^SupplementaryGroups=(.*)", "\n".join([self.text(_UNIT), *drop_ins]), re.MULTILINE)
-        )
-        user = pwd.getpwnam(SERVICE_USER)
-        granted = {group.gr_gid for group in grp.getgrall() if group.gr_name in named.split()}
+        user, named = pwd.getpwnam(SERVICE_USER), self.unit_setting("SupplementaryGroups")
+        granted = {group.gr_gid for group in grp.getgrall() if group.gr_name in named}
         return Account(
             SERVICE_USER, user.pw_uid, frozenset({*granted, *os.getgrouplist(SERVICE_USER, user.pw_gid)}), True
         )

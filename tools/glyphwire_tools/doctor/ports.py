@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from glyphwire.system.serial_line import Parity
+from glyphwire.till.addresses import UINPUT
 from glyphwire_tools.doctor.findings import Finding
 from glyphwire_tools.doctor.machine import Account, Machine
 
 _BOOT_CONFIG = "/boot/firmware/config.txt"
 _MINI_UART, _DEBUG_PORT = "ttyS0", "ttyAMA10"
+_LOCAL_KEYBOARD = "run sudo systemd/install.sh --local-keyboard"
 _PI_5_PINS = f"add dtoverlay=uart0-pi5 to {_BOOT_CONFIG}, reboot, and use /dev/ttyAMA0"
 
 
@@ -18,6 +20,8 @@ def check_port(subject: str, port: str, parity: Parity, machine: Machine, accoun
         return [Finding(subject, f"{port} does not exist", _cure_for_missing(port, machine))]
     if not machine.is_device(port):
         return [Finding(subject, f"{port} is not a device", "name a serial port, such as /dev/serial0")]
+    if port == UINPUT and account.is_service and UINPUT not in machine.unit_setting("DeviceAllow"):
+        return [Finding(subject, f"the unit keeps the service from {port}", _LOCAL_KEYBOARD)]
     faults = [*check_access(subject, port, machine, account), *_uart_faults(subject, port, parity, machine)]
     return faults or [Finding(subject, f"{port} can be used")]
 
@@ -65,6 +69,8 @@ def _uart_faults(subject: str, port: str, parity: Parity, machine: Machine) -> I
 
 
 def _cure_for_missing(port: str, machine: Machine) -> str:
+    if port == UINPUT:
+        return _LOCAL_KEYBOARD if machine.has_service else "sudo modprobe uinput"
     if port.startswith(("/dev/hidg", "/dev/ttyGS")):
         return f"add dtoverlay=dwc2 to {_BOOT_CONFIG}, reboot, and run sudo systemd/install.sh --gadget"
     if machine.pi_model and port.startswith(("/dev/serial0", "/dev/ttyAMA", "/dev/ttyS")):
