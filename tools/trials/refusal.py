@@ -11,7 +11,8 @@ import numpy as np
 
 from glyphwire import Reader
 from glyphwire.geometry import Grey
-from glyphwire.presentations.scanner import Scanner
+from glyphwire.presentations.evidence import Rules
+from glyphwire.presentations.scanner import Scanner, settle_seconds
 from glyphwire.presentations.tracker import Tracker
 from glyphwire.reading import Frame
 from glyphwire.system.images import as_grey, image_files
@@ -24,12 +25,13 @@ MIX = ["price"] * 3 + FIELD_PROFILES
 
 
 def sent_for(frames: Iterable[Grey], reader: Reader, send_doubtful: bool = False) -> list[str | None]:
-    scanner = Scanner(Tracker(send_doubtful=send_doubtful))
-    outcomes = (
-        scanner.see(Frame(pixels, number / 30), lambda frame: reader.read(frame.pixels, still=False))
-        for number, pixels in enumerate(frames)
+    """The last frame stays in view for as long as a display takes to settle."""
+    scanner, shown = Scanner(Tracker(Rules(0.5, send_doubtful, settle_seconds(reader)))), list(frames)
+    steps = (
+        scanner.see(Frame(pixels, number / 30), lambda frame: reader.look(frame.pixels, still=False))
+        for number, pixels in enumerate(shown + shown[-1:] * 20)
     )
-    return [each.message.value for each in outcomes if each.message]
+    return [message.reading.value for step in steps for message in step.messages]
 
 
 def staged(rng: Random, image: Grey) -> tuple[Counter, Pose]:

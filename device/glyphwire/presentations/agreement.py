@@ -1,54 +1,61 @@
-"""Weighs camera frames together until they agree on a value."""
+"""Weighs an item's readings of free text together, character by character."""
 
-import math
+from collections import deque
 from dataclasses import replace
 
 from glyphwire.presentations.marked_text import likeness, settle
-from glyphwire.reading import DOUBT_MARK, Reading, bounds
+from glyphwire.reading import DOUBT_MARK, Reading
 
-_SECONDS_A_VOTE_COUNTS = 1.0
-TEXT_FRAMES = 6
-SAME_TEXT = 0.6
+_FRAMES = 6
+_SAME_TEXT = 0.6
+_SHORT, _MORE = 8, 2  # characters
 
 
 class Agreement:
     def __init__(self) -> None:
-        self._votes: list[tuple[float, Reading]] = []
+        self._texts: deque[str] = deque(maxlen=_FRAMES - 1)
+        self._last: Reading | None = None
+        self._repeats = 0
+        self._settled: Reading | None = None  # the fullest, since an item shows less and less as it leaves
+        self._final: Reading | None = None  # with doubts that more frames will not lift
 
     @property
-    def is_open(self) -> bool:
-        return bool(self._votes)
+    def has_evidence(self) -> bool:
+        return bool(self._settled or self._final)
 
-    def clear(self) -> None:
-        self._votes = []
+    def vote(self, reading: Reading) -> None:
+        self._last, self._repeats = reading, 0
+        self._weigh(reading)
 
-    def vote(self, time: float, reading: Reading, send_doubtful: bool) -> Reading | None:
-        """`reading` has a value and was freshly read. Gives the agreed reading, once there is one."""
-        self._votes = [each for each in self._votes[1 - TEXT_FRAMES :] if time - each[0] <= _SECONDS_A_VOTE_COUNTS]
-        earlier = [each for _, each in self._votes if each.profile == reading.profile]
-        self._votes.append((time, reading))
-        if reading.identity is None:
-            return self._settle_text(reading, earlier, send_doubtful)
-        agreeing = sum(each.identity == reading.identity for each in earlier)
-        # Each sure disagreement must be outweighed by two more frames.
-        return reading if agreeing > 2 * (len(earlier) - agreeing) else None
+    def repeat(self) -> None:
+        """Unchanged frames leave the last reading to stand alone in the end, as a still does."""
+        if self._last and self._repeats < _FRAMES:
+            self._repeats += 1
+            self._weigh(self._last)
 
-    def _settle_text(self, reading: Reading, earlier: list[Reading], send_doubtful: bool) -> Reading | None:
-        newest = reading.value or ""
-        alike = [
-            each.value or "" for each in earlier if likeness(each.value or "", newest) > SAME_TEXT or len(newest) < 8
-        ]
-        if not alike or _is_sliding(earlier[-1], reading):
-            return None
-        settled = settle(newest, alike)
-        will_not_improve = len(alike) == TEXT_FRAMES - 1 or alike[-1] == newest
-        if DOUBT_MARK not in settled or (send_doubtful and will_not_improve and any(map(str.isalnum, settled))):
-            return replace(reading, value=settled)
-        return None
+    def winner(self, is_alone: bool, send_doubtful: bool) -> Reading | None:
+        if is_alone:
+            last = self._last
+            return last if last and last.value and (send_doubtful or not last.is_doubtful) else None
+        return self._settled or (self._final if send_doubtful else None)
+
+    def _weigh(self, reading: Reading) -> None:
+        if (newest := reading.value) is None:
+            return
+        alike = [text for text in self._texts if len(newest) < _SHORT or likeness(text, newest) > _SAME_TEXT]
+        self._texts.append(newest)
+        if _size(self._settled) + _MORE <= _size(reading):
+            self._settled = None
+        if _size(self._final) + _MORE <= _size(reading):
+            self._final = None
+        if not alike:
+            return
+        merged = replace(reading, value=settle(newest, alike))
+        if not merged.is_doubtful:
+            self._settled = merged if _size(merged) >= _size(self._settled) else self._settled
+        elif (len(alike) == _FRAMES - 1 or alike[-1] == newest) and _size(merged) >= max(1, _size(self._final)):
+            self._final = merged
 
 
-def _is_sliding(earlier: Reading, later: Reading) -> bool:
-    """Text on its way into view may have rows still to come."""
-    before, after = bounds(earlier.place), bounds(later.place)
-    moved = min(math.dist(before[:2], after[:2]), math.dist(before[2:], after[2:]))
-    return moved > max(24, later.place[0].height)
+def _size(reading: Reading | None) -> int:
+    return sum(not each.isspace() and each != DOUBT_MARK for each in reading.value or "") if reading else 0
