@@ -8,11 +8,14 @@ import cv2
 import numpy as np
 import pytest
 
+from glyphwire.presentations.tracker import Seen, Step
+from glyphwire.reading import Frame, Reading, Reason
+from glyphwire.service.recorder import Recorder
 from glyphwire.sources.recording import Recorded
 from glyphwire.sources.replay import replay
 from glyphwire.system.images import as_grey, image_files
 from glyphwire_training.rendering.scenes import Counter, Pose, print_slip
-from support import eventually, feed_config, frame_of, glyphwire, save_frames
+from support import ROOT, eventually, feed_config, frame_of, glyphwire, save_frames
 
 
 def shown(*texts, frames=5):
@@ -48,13 +51,32 @@ def test_only_refused_items_are_kept_and_they_replay_alike(counter_day, tmp_path
     assert mended.stdout == "was 9.99\n1.20 7.50\nClosed\n"
 
 
-def test_a_replay_keeps_the_times_at_which_frames_came(tmp_path):
-    """Two frames further apart than a vote lasts did not agree on the kiosk, so they must not on the laptop."""
-    for number, microseconds in enumerate((0, 1_500_000)):
-        name = Recorded(7, number, microseconds, False, "unconfirmed").file_name
-        cv2.imwrite(str(tmp_path / name), frame_of("4.99", seed=number))
-    assert [frame.time for frame in replay(tmp_path, stills=False)] == [0, 1.5]
-    assert glyphwire("run", "--source", tmp_path, "--profile", "price").stdout == ""
+def test_a_replay_keeps_how_long_an_item_lay_still(tmp_path):
+    """A still item is read once, and yet a profile that waits must see in the replay what it would have at the till."""
+    kept, waits = tmp_path / "kept", tmp_path / "waits.toml"
+    frames = save_frames(tmp_path / "frames", [frame_of("Lot 4471")[200:500, 400:900]] * 31)
+    glyphwire("run", "--source", frames, "--profile", "price", "--record", kept)
+    assert [frame.time for frame in replay(kept, stills=False)] == [0, 1]
+    for seconds, output in (0.9, "4471\n"), (1.1, ""):
+        waits.write_text(f"pattern = '\\d{{4}}'\nsettle_seconds = {seconds}")
+        assert glyphwire("run", "--source", kept, "--profile", waits).stdout == output
+
+
+def test_a_recording_of_format_1_replays_whole():
+    kept = ROOT / "tests/fixtures/format-1/recording"
+    assert [(frame.presentation, round(30 * frame.time)) for frame in replay(kept, stills=False)] == [
+        (1, 0), (1, 1), (1, 2), (2, 32), (2, 33), (2, 34),
+    ]  # fmt: skip
+    assert refusals(glyphwire("run", "--source", kept, "--profile", "price")) == {"vetoed": 3, "no_match": 3}
+    assert glyphwire("run", "--source", kept, "--profile", "text").stdout.startswith("Was 6.40\n")
+
+
+@pytest.mark.parametrize("then", [Recorder.check, Recorder.close])
+def test_a_bug_in_a_background_write_is_raised(then, tmp_path):
+    recorder, no_picture = Recorder(tmp_path, 1, may_wait=False), Frame(np.zeros((2, 2, 7), np.uint8), 0, still=True)
+    recorder.see("camera", no_picture, Step(True, [Seen(1, Reading("", reason=Reason.WEAK))]), {1})
+    with pytest.raises(cv2.error):
+        eventually(lambda: then(recorder))
 
 
 def test_the_oldest_go_first_and_no_other_file(tmp_path, daemon, wire):
