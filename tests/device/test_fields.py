@@ -22,6 +22,7 @@ MRV_A = "V<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<<<<<<<<<\nL8988901C4XXX4009078F9612
 MRV_B = "V<D<<ERIKSSON<<ANNA<MARIA<<<<<<<<<<<\nL8988901C4D<<<<<<<<<<9612109<<<<<<<<"
 FRENCH_ID = "IDFRAMARTIN<<<<<<<<<<<<<<<<<<<751042\n1204751043216LEA<<ANNE<<<<<8809173F9"
 LICENCES = "D1FRA19BC123456340228MARTIN<<4", "D1NLD15094962111659VW87Z78NB84"
+KNOWING = [profile(name) for name in ("price", "expiry", "receipt", "shelf-label", "gs1", "luhn")]
 ESR = "0100003949753>120000000000234478943216899+ 010001628>"
 
 
@@ -132,6 +133,20 @@ def test_only_a_template_puts_tab_and_enter_in_a_value(text):
     sent = value("pattern = '(?P<all>.+)'\noutput = \"<\\t{all}\\r\"", text)
     assert sent is None or re.fullmatch(r"<\t[ -~]+\r", sent)
     assert re.fullmatch("[ -~]*", value("pattern = '[^b]+'", text) or "")
+
+
+PRINT = st.lists(
+    st.sampled_from(
+        [*"0129 .,-/:()$p\n\t\ufffdl", "TOTAL", "CASH", "EXP", "MAY", "per kg", "12.50", "01/02/29", "(10)"]
+    )
+).map("".join)
+
+
+@given(PRINT)
+def test_any_print_gives_a_sendable_value_or_a_reason(text):
+    for each in KNOWING:
+        reading = decide_scanned(text, None, each)
+        assert reading.why if reading.value is None else re.fullmatch(r"[ -~\t]+", reading.value)
 
 
 def test_a_zone_is_parsed_into_fields():

@@ -130,6 +130,7 @@ def test_a_format_can_apply_to_one_group():
         ("output = '{b}'\n[fields.a]\npattern = 'A'", "nothing is named `b`"),
         ("output = '{a|cent}'\n[fields.a]\npattern = 'A'", "did you mean `cents`"),
         ("pattern = 'B'\n[fields.a]\npattern = 'A'", "`pattern` belongs in"),
+        ("pattern = 'A'\nmeaning = 'total'", 'needs format = "price"'),
         ("pattern = 'A'\noptional = true", "fields of a record"),
         ("pattern = '(?P<a>A)'\nformat = { b = 'price' }", "no group named `b`"),
     ],

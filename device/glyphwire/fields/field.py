@@ -13,6 +13,7 @@ from glyphwire.fields.expression import Expression
 from glyphwire.fields.formats import FORMATS, Format
 from glyphwire.fields.labels import OTHER, OWN
 from glyphwire.fields.meanings.known import MEANINGS
+from glyphwire.fields.meanings.meaning import Meaning
 from glyphwire.fields.pattern import Pattern
 from glyphwire.fields.template import Template, Unconvertible
 from glyphwire.fields.words import Words
@@ -43,7 +44,7 @@ class Field:
         self.pattern = _pattern_of(description)
         self.row_pattern = self.pattern.any_row()
         self.ignores_spaces = description.spaces == "ignore"
-        self.meaning = MEANINGS[description.meaning] if description.meaning else None
+        self.meaning = _meaning_of(description)
         self.labels = Words({OTHER: other_labels, OWN: description.labels}) if description.labels else None
         self.pick = description.pick
         self.chooses = bool(self.labels or self.pick or (self.meaning and self.meaning.reads_words))
@@ -169,6 +170,13 @@ def _pattern_of(description: Description) -> Pattern:
             raise InputError("`pattern`: (?i) holds for the whole list, so it starts the first form")
         source = "(?i)" * bool(caseless) + "|".join(each.removeprefix("(?i)") for each in source)
     return _named("pattern", Pattern, source)
+
+
+def _meaning_of(description: Description) -> Meaning | None:
+    meaning = MEANINGS[description.meaning] if description.meaning else None
+    if meaning and meaning.formats and not str(description.format).startswith(meaning.formats):
+        raise InputError(f'the meaning `{description.meaning}` needs format = "{meaning.formats[0]}"')
+    return meaning
 
 
 def _formats_of(description: Description, groups: list[str]) -> dict[str, Format]:

@@ -46,5 +46,5 @@ def _no_time(before: str, text: str, after: str) -> str | None:
     return joined[0].strip() if joined else None
 
 
-DATE = Meaning(_no_date, demand_no_rival=_demand_no_partial_date)
+DATE = Meaning(_no_date, demand_no_rival=_demand_no_partial_date, formats=("date", "expiry"))
 TIME = Meaning(_no_time)

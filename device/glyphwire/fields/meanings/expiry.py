@@ -131,4 +131,4 @@ def _demand_no_doubt_of_unlabelled(
             raise Refusal(Reason.SEVERAL_VALUES, f"{usable[0].text}, {broken[0]}...", place)
 
 
-EXPIRY = Meaning(_no_expiry, _choose, may_touch_words=True, reads_words=True)
+EXPIRY = Meaning(_no_expiry, _choose, may_touch_words=True, reads_words=True, formats=("expiry", "date"))

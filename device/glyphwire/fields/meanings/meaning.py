@@ -18,3 +18,4 @@ class Meaning:
     demand_no_rival: Callable[[View, list[Candidate]], None] = lambda view, valid: None
     may_touch_words: bool = False  # as the date does in EXP12/03/27L4
     reads_words: bool = False  # lines of words alone decide between its values
+    formats: tuple[str, ...] = ()  # the field's `format` must start with one of these

@@ -5,14 +5,20 @@ from itertools import takewhile
 
 from glyphwire.fields.candidate import Candidate, Refusal, refusal_over
 from glyphwire.fields.meanings.meaning import Meaning
-from glyphwire.fields.meanings.prices import part_of_more
+from glyphwire.fields.meanings.price_words import part_of_more
 from glyphwire.fields.meanings.receipt_rows import Entry, Kind, entries_of
+from glyphwire.fields.meanings.receipt_sums import (
+    MOST_STEPS,
+    SMALLEST_COIN,
+    adds_up,
+    is_less_than_an_item,
+    is_paid,
+    kept,
+)
 from glyphwire.fields.view import View
 from glyphwire.reading import Reason
 
-_MOST_STEPS = 6  # between a subtotal and the total
-_SMALLEST_COIN = 5  # cents by which cash may be rounded
-_SURE, _PLAINLY_NAMED = 0.9, 0.6
+_PLAINLY_NAMED = 0.6
 
 
 def _no_amount(before: str, text: str, after: str) -> str | None:
@@ -30,17 +36,17 @@ def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
         return []
     assert due.amount
     above, below = entries[: entries.index(due)], entries[entries.index(due) + 1 :]
-    is_paid, adds_up = _is_paid(due.cents, below if _kept(below) else entries), _adds_up(due, above)
-    is_borne_out = bool(is_paid or adds_up)
-    if not is_paid:
-        _demand_nothing_unread(view, below[:_MOST_STEPS])
+    paid, summed = is_paid(due.cents, below if kept(below) else entries), adds_up(due, above)
+    is_borne_out = bool(paid or summed)
+    if not paid:
+        _demand_nothing_unread(view, below[:MOST_STEPS])
     # A dash may be an ornament, and "Total" part of the name of some goods.
     is_among_goods = due.known < _PLAINLY_NAMED and bool(below) and below[0].kind is Kind.UNNAMED
     if not is_borne_out and (due.cents < 0 or is_among_goods):
         return []
     if _is_bracketed(due) and (not is_borne_out or sum(map(_is_bracketed, entries)) > 1):
         return []
-    if not is_borne_out and (False in (is_paid, adds_up) or _is_less_than_an_item(due, above)):
+    if not is_borne_out and (False in (paid, summed) or is_less_than_an_item(due, above)):
         sums = [each.amount for each in entries if each.amount and each.kind not in (Kind.UNNAMED, Kind.OTHER)]
         raise refusal_over(Reason.SUMS_DISAGREE, sums)
     is_repeated = any(each.amount and each.kind is Kind.TOTAL and each.cents == due.cents for each in above + below)
@@ -59,13 +65,13 @@ def _amount_due(entries: list[Entry]) -> Entry | None:
         if each.amount and each.kind is Kind.TOTAL and each.cents:
             due = each
     if due is None:
-        return _summed(entries)
+        return _by_sums_alone(entries)
     below = [each for each in entries[entries.index(due) + 1 :] if each.amount]
     if below and below[0].kind is Kind.ROUNDING and below[0].cents:
         step = abs(below[0].cents)
         rounded = [each for each in below[:3] if each.cents and 0 < abs(each.cents - due.cents) <= step]
         rounded = [each for each in rounded if abs(each.cents - due.cents) == step or each is below[0]]
-        if rounded or due.cents % _SMALLEST_COIN:
+        if rounded or due.cents % SMALLEST_COIN:
             return rounded[0] if rounded else None
     # Charges that follow may be within the total. If a later amount has them added, they were not.
     charges = list(takewhile(lambda each: each.kind in (Kind.TAX, Kind.ROUNDING), below))
@@ -75,68 +81,16 @@ def _amount_due(entries: list[Entry]) -> Entry | None:
     return due
 
 
-def _summed(entries: list[Entry]) -> Entry | None:
+def _by_sums_alone(entries: list[Entry]) -> Entry | None:
     for number, each in enumerate(entries):
         is_taxed = any(other.kind is Kind.TAX and other.amount and other.cents for other in entries[:number])
-        if each.amount and each.kind is Kind.UNNAMED and is_taxed and _adds_up(each, entries[:number], every_tax=True):
+        if each.amount and each.kind is Kind.UNNAMED and is_taxed and adds_up(each, entries[:number], every_tax=True):
             return each
     if any(each.kind is Kind.CHANGE and each.amount for each in entries):
         for number, each in reversed(list(enumerate(entries))):
-            if each.amount and each.kind in (Kind.UNNAMED, Kind.SUBTOTAL) and each.cents in _kept(entries[number:]):
+            if each.amount and each.kind in (Kind.UNNAMED, Kind.SUBTOTAL) and each.cents in kept(entries[number:]):
                 return each
     return None
-
-
-def _kept(below: list[Entry]) -> list[int]:
-    """What was handed over less the change, for each payment alone and for all together."""
-    given = [abs(each.cents) for each in below if each.amount and each.kind is Kind.TENDER and each.cents]
-    back = next((abs(each.cents) for each in below if each.amount and each.kind is Kind.CHANGE), 0)
-    return [paid - back for paid in (*given, sum(given)) if paid > back]
-
-
-def _is_paid(total: int, below: list[Entry]) -> bool | None:
-    """Whether what was handed over, less the change, is the total. None if the receipt does not say."""
-    tenders = [each for each in below if each.amount and each.kind is Kind.TENDER and each.cents]
-    change = next((each for each in below if each.amount and each.kind is Kind.CHANGE), None)
-    misses = [abs(each - total) for each in _kept(below)]
-    if 0 in misses or any(abs(each.cents) == total for each in tenders):
-        return True
-    return False if misses and change and min(misses) >= _SMALLEST_COIN and _are_sure([*tenders, change]) else None
-
-
-def _adds_up(due: Entry, above: list[Entry], every_tax: bool = False) -> bool | None:
-    """Whether a subtotal or an earlier total leads to this one. None if there is none, or a step was not read."""
-    starts = [n for n, each in enumerate(above) if each.amount and each.kind in (Kind.SUBTOTAL, Kind.TOTAL)]
-    starts = [n for n in starts if len(above) - n <= _MOST_STEPS + 1]
-    for start in starts:
-        sums = {above[start].cents}
-        for step in above[start + 1 :]:
-            if step.amount and step.kind not in (Kind.SUBTOTAL, Kind.TOTAL):
-                # A tax may be in the subtotal already, and receipts differ on the sign of a saving or a rounding.
-                is_charge = step.kind is Kind.TAX and step.cents > 0
-                signs = ((1,) if every_tax else (0, 1)) if is_charge else (-1, 0, 1)
-                sums = {each + sign * abs(step.cents) for each in sums for sign in signs}
-        if due.cents in sums:
-            return True
-    if not starts:
-        # The first goods may be out of view, so their sum can confirm a total and cannot refuse it.
-        goods = [each.cents for each in above if each.amount and each.kind is Kind.UNNAMED]
-        return (not every_tax and len(goods) > 1 and sum(goods) == due.cents) or None
-    steps = above[starts[-1] :]
-    is_all_read = len(steps) == due.row - steps[0].row and _are_sure(steps)
-    is_too_small = 0 < due.cents < steps[0].cents / 2 and not any(each.kind is Kind.SAVING for each in steps)
-    is_near = any(abs(each - due.cents) < _SMALLEST_COIN for each in sums)
-    return False if is_too_small or (is_all_read and not is_near) else None
-
-
-def _is_less_than_an_item(due: Entry, above: list[Entry]) -> bool:
-    read = [each for each in above if each.amount]
-    is_reduced = any(each.kind is Kind.SAVING or each.cents < 0 for each in read)
-    return not is_reduced and any(each.kind is Kind.UNNAMED and each.cents > abs(due.cents) for each in read)
-
-
-def _are_sure(entries: list[Entry]) -> bool:
-    return all(each.amount and each.amount.confidence > _SURE for each in entries)
 
 
 def _other_totals(due: Entry, above: list[Entry]) -> list[Candidate]:
@@ -155,4 +109,4 @@ def _demand_nothing_unread(view: View, below: list[Entry]) -> None:
             raise Refusal(Reason.MISSING_FIELD, cause, view.place_of(start, end))
 
 
-TOTAL = Meaning(_no_amount, _choose, may_touch_words=True, reads_words=True)
+TOTAL = Meaning(_no_amount, _choose, may_touch_words=True, reads_words=True, formats=("price",))
