@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glyphwire import Reason
-from laid_out import line, read, value
+from glyphwire.fields.decide import decide_field
+from laid_out import line, profile, read, value
 
 
 @pytest.mark.parametrize(
@@ -72,6 +73,21 @@ def test_what_a_date_is(text, expected):
 )
 def test_the_use_by_date(text, expected):
     assert read("expiry", text.replace("é", "e")).value == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "is_sent"),
+    [
+        ("EXP 03.2029", True),
+        ("EXP 14.03.29", True),
+        ("EXP 14.03.20", False),
+        ("EXP 14 MAR", False),
+        ("14.03.29", False),
+    ],
+)
+def test_a_labelled_date_that_cannot_go_on_needs_no_clear_margin(text, is_sent):
+    reading = decide_field([[line(text)]], profile("expiry").field, 0.9, lambda *_: False)
+    assert reading.reason is (None if is_sent else Reason.NO_MARGIN)
 
 
 def test_a_doubtful_later_date_is_not_replaced_by_the_earlier():

@@ -123,6 +123,11 @@ def test_no_field_stops_at_a_hyphen_that_goes_on(text):
     assert value("pattern = 'Lot [A-Z0-9]{3,9}'", "Lot 31M08 - keep dry") == "Lot 31M08"
 
 
+def test_a_card_number_that_passes_its_check_with_a_group_unread_is_refused():
+    numbers = [[line("4111 1111"), line("1117", left)] for left in (100, 150)]
+    assert [read("luhn", each).value for each in numbers] == ["411111111117", None]
+
+
 def test_a_vin_with_no_check_digit_needs_more_confidence():
     vins = "1M8GDM9AXKP042788", "KMHDU41BP7U123456"
     assert [read("vin", [line(each, doubts={15: (0.95, "3")})]).value for each in vins] == [vins[0], None]

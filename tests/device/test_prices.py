@@ -93,6 +93,11 @@ def test_a_doubtful_tall_price_is_not_replaced_by_a_sure_small_one():
     assert (reading.value, reading.why) == (None, "the runner-up for a character is close: 6 or 8")
 
 
+def test_an_amount_that_is_struck_through_is_no_price():
+    struck = line("\ufffd" * 5)  # as the model gives it
+    assert [read("price", each).value for each in ([struck], [struck, line("Now 7.99", top=26)])] == [None, "7.99"]
+
+
 def test_a_veto_is_named_and_placed():
     reading = read("price", [BIG, line("Was", 0, 200)])
     assert (reading.reason, reading.cause, round(reading.cause_place[0].y)) == (Reason.VETOED, "Was", 210)

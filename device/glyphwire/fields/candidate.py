@@ -40,6 +40,7 @@ class Candidate:
     ruled_out_by: str | None  # the print beside it that makes it something else
     weigh: Callable[["Candidate"], Doubt]  # this takes time, and most candidates never need it
     is_confirmed: bool = False  # other print bears it out, as a check digit would
+    is_closed: bool = False  # nothing can be hiding more of it, so it needs no clear margin
 
     @cached_property
     def doubt(self) -> Doubt:

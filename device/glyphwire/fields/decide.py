@@ -94,7 +94,7 @@ def _best(candidates: list[Candidate], threshold: float) -> Candidate:
 
 
 def _demand_all_in_view(best: Candidate, field: Field, margins: MarginTest | None) -> None:
-    if margins and best.is_plausible and not best.is_confirmed:
+    if margins and best.is_plausible and not (best.is_confirmed or best.is_closed):
         for line, positions in best.stretches:
             if not margins(line.quad, positions, field.margin):
                 raise Refusal(Reason.NO_MARGIN, best.text, [quad_of(line, positions)])

@@ -52,11 +52,6 @@ class Recognition:
     def profile_names(self) -> list[str]:
         return [profile.name for profile in self.reader.profiles] if self.reader else []
 
-    def read_frame(self, frame: Frame) -> Reading:
-        if self.reader is None:
-            return Reading("", reason=Reason.NO_TEXT)
-        return self.reader.read(frame.pixels, still=frame.still)
-
     def look(self, frame: Frame) -> Sight | None:
         """None while no profile is usable."""
         return self.reader.look(frame.pixels, still=frame.still) if self.reader else None

@@ -4,7 +4,7 @@ import re
 
 from glyphwire.fields.candidate import Candidate, Refusal
 from glyphwire.fields.meanings.meaning import Meaning
-from glyphwire.fields.view import View
+from glyphwire.fields.view import WIDE_GAP, View
 from glyphwire.geometry import gap_between
 from glyphwire.reading import Reason
 from glyphwire.recognize.alphabet import UNKNOWN
@@ -23,8 +23,10 @@ def _masked(before: str, text: str, after: str) -> str | None:
 
 
 def _whole_numbers(view: View, valid: list[Candidate], found: list[Candidate]) -> list[Candidate]:
-    """A number of several rows must be the whole block: one column of figures in ten would pass the check."""
+    """One number in ten passes the check with a group lost, so none may have a wide gap, or be part of a block."""
     for each in valid:
+        if "\n" not in each.text and WIDE_GAP in view.text[each.start : each.end] and not view.is_exact:
+            each.ruled_out_by = "a gap where a group may be"
         own, ends = {id(line) for line, _ in each.stretches}, (each.place[0], each.place[-1])
         for line, _ in view.line_slots if "\n" in each.text else ():
             is_near = any(

@@ -43,17 +43,30 @@ _BROKEN_DATE = re.compile(r"(?<![\d.,/-])(20[123]\d[./-]|\d\d([./-])\w\w\2|\d\d[
 _ROWS_AROUND = 2
 
 
+def _is_spaced(text: str) -> bool:
+    return " " in text and text.replace(" ", "").isdigit()
+
+
+def _open_ends(text: str) -> tuple[bool, bool]:
+    """Whether more figures before it, and more after it, could make another date."""
+    parts = parts_of(text)
+    first, last, is_partial = parts[0], parts[-1], len(parts) == 2
+    return (
+        is_partial or len(first) == 1 or (_is_spaced(text) and len(first) < 4),
+        (is_partial and len(last) < 4) or len(last) == 1 or last == "20" != first[:2],
+    )
+
+
 def _no_expiry(before: str, text: str, after: str) -> str | None:
     """A date that may have lost a part is no date."""
-    parts = parts_of(text)
-    is_whole, is_spaced = len(parts) != 2, " " in text and not re.search(r"[^\d ]", text)
-    is_open_start = not is_whole or len(parts[0]) == 1 or (is_spaced and len(parts[0]) < 4)
-    is_open_end = (not is_whole and len(parts[-1]) < 4) or len(parts[-1]) == 1 or parts[-1] == "20" != parts[0][:2]
+    is_open_start, is_open_end = _open_ends(text)
     if is_open_start and (more := _NUMBER_BEFORE.search(before[-6:])):
         return more[0].strip()
-    if (is_open_end or (is_spaced and re.match(r" \d\d(?![\d:])", after))) and (more := _NUMBER_AFTER.match(after)):
+    if (is_open_end or (_is_spaced(text) and re.match(r" \d\d(?![\d:])", after))) and (
+        more := _NUMBER_AFTER.match(after)
+    ):
         return more[0].strip()
-    if is_open_end and len(parts[-1]) < 4 and after[:1].isalpha():
+    if is_open_end and len(parts_of(text)[-1]) < 4 and after[:1].isalpha():
         return after[0]
     # Only a label may touch its start: in L12.03.27 the digits are a lot.
     if (before[-1:].isalpha() or (before[-1:] == UNKNOWN and is_open_start)) and not _ends_in_label(before):
@@ -92,6 +105,9 @@ def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
             demand_one_value(chosen)
             if later := [each for each in dates if each.is_plausible and is_later(each.plain, chosen[0].plain)]:
                 raise refusal_over(Reason.SEVERAL_VALUES, chosen + later)
+            for each in chosen:
+                is_open_start, is_open_end = _open_ends(each.text)
+                each.is_closed = not is_open_end and (not is_open_start or _LABELS.ends(each.in_row[0].rstrip(" :.")))
             return chosen
         _demand_its_date_unseen([label for label in labels if label.kind == kind and not named[label]])
     if usable:
