@@ -170,6 +170,13 @@ def test_an_item_keeps_its_sharpest_frame_until_it_is_read(text_reader):
     assert [(each.item, each.is_accepted) for each in history.reads] == [(2, True), (1, False)]
 
 
+def test_labels_with_other_numbers_never_share_a_row(text_reader):
+    history = History()
+    for frame in map(frame_of, ["Aisle 14\nBay 302", "Aisle 14\nBay 302", "Aisle 14\nBay 517"]):
+        history.note_read(text_reader.read(frame), False, Frame(frame, 0), 1)
+    assert [each.frames for each in history.reads] == [1, 2]
+
+
 def test_a_loop_that_has_stopped_turning_is_named(tmp_path):
     setup = Setup([], Library(), Config(), tmp_path, [], has_ended=False, ticked_at=-10)
     assert "hangs" in liveness(History(), setup).fault

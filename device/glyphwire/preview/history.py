@@ -1,5 +1,6 @@
 """What the daemon has just seen and sent, held in memory for the set-up page. Noting it is all the loop does."""
 
+import re
 import time
 from collections import deque
 from dataclasses import dataclass, replace
@@ -50,6 +51,8 @@ class History:
 
     def note_read(self, reading: Reading, is_accepted: bool, frame: Frame | None, item: int | None) -> None:
         earlier = next((each for each in self.reads if item is not None and each.item == item), None)
+        if earlier and frame and _shows_other_numbers(earlier.reading, reading, frame.pixels):
+            earlier = None
         if earlier and earlier.is_accepted and not is_accepted:  # it is on its way out
             return
         clarity = _clarity(reading, frame.pixels) if frame and not is_accepted else (0, 0)
@@ -66,6 +69,16 @@ class History:
 
     def note_sent(self, content: bytes, fate: str) -> None:
         self.sent.appendleft((time.time(), content, fate))
+
+
+def _shows_other_numbers(first: Reading, second: Reading, pixels: Grey) -> bool:
+    """Two labels of one design that follow each other in one place may have been tracked as one item."""
+
+    def has_own_number(reading: Reading, other: Reading) -> bool:
+        sure = [line for line in reading.lines if line.confidence > _SURE and _is_inside(line, pixels)]
+        return any(number not in other.text for line in sure for number in re.findall(r"\d{2,}", line.text))
+
+    return len(first.rows) == len(second.rows) and has_own_number(first, second) and has_own_number(second, first)
 
 
 def _clarity(reading: Reading, pixels: Grey) -> tuple[float, float]:

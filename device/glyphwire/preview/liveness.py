@@ -22,7 +22,7 @@ def liveness(history: History, setup: Setup) -> Liveness:
     if now - setup.ticked_at > _HUNG_SECONDS:
         fault = f"The daemon hangs: it has read nothing for {now - setup.ticked_at:.0f} s. Restart it."
     elif setup.has_ended:
-        fault = "The replay has ended. This is its last picture."
+        fault = "The replay has ended."
     elif (lost := next((each for each in setup.problems if each.startswith(sources)), None)) and (
         len(sources) == 1 or age > _STALE_SECONDS
     ):

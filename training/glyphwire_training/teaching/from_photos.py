@@ -19,7 +19,7 @@ from glyphwire_training.teaching.adaptation import Adaptation
 from glyphwire_training.teaching.lessons import Photo, check_count, pack_taught
 from glyphwire_training.validation import read_all
 
-STEPS = 700
+STEPS = 600
 _SHARE_BEFORE_SCORING, _ONE_HELD_OUT_IN = 0.5, 4
 
 

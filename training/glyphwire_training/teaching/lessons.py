@@ -24,6 +24,7 @@ from glyphwire_training.scoring.folders import labelled_images
 PRINTABLE = "".join(map(chr, range(33, 127)))
 _MOST_LESSONS, _CHECK_LINES = 400, 120
 _FONT_LESSONS, _LESSON_LENGTH = 150, 14
+_LEAST_PITCH = 0.2  # from one character to the next, in heights of a line
 _TEXTS = "lessons/texts.json"
 
 
@@ -80,10 +81,12 @@ def photos_in(folder: Path) -> list[Photo]:
         raise InputError(f"{folder}: teaching takes at most {_MOST_LESSONS} photos; for more, use `train --from`")
     for item in labelled:
         text = "\n".join(" ".join(row.split()) for row in item.truth().split("\n"))
-        if rows := rows_of_photo(as_grey(item.image), text) if text else []:
+        rows = rows_of_photo(as_grey(item.image), text) if text else []
+        # A whole photo in which nothing was found comes back as one row, with no room in it for its text.
+        if rows and all(row.crop.shape[1] > _LEAST_PITCH * len(row.crop) * len(row.text) for row in rows):
             photos.append(Photo(item.image, rows))
         else:
-            print(f"{item.image}: left out, since its text is empty or has more rows than were found", file=sys.stderr)
+            print(f"{item.image}: left out, since its text is empty or was not found in it", file=sys.stderr)
     return photos
 
 
