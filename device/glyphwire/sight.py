@@ -73,7 +73,10 @@ class Sight:
         keys, (model, finder) = profile.description, self._model_and_finder(profile)
         if (key := (keys.region, finder, keys.bundle, keys.upright)) not in self._rows:
             part, left, top = crop_region(self.frame, keys.region)
-            job = Job(model, keys.upright, self.plan.matters, self.trace)
+            wants_tallest = any(
+                leaf.description.pick == "tallest" for each in self.plan.profiles for leaf in each.leaves
+            )
+            job = Job(model, keys.upright, self.plan.matters, self.trace, wants_tallest)
             lines = FINDERS[finder](part, partial(self._detect, keys.region), job)
             self._rows[key] = in_rows([line.moved(left, top) for line in lines] if keys.region else lines)
             self.trace("read", self._rows[key])

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 
-import cv2
-
 from glyphwire.detect.bars import digit_rows
 from glyphwire.detect.centre_lines import Found
-from glyphwire.detect.displays import WIDER, framed_display, without_housing
+from glyphwire.detect.displays import framed_display
 from glyphwire.detect.framing import MARGIN_BESIDE
 from glyphwire.geometry import MARGIN_ABOVE, Grey, Quad
 from glyphwire.recognize.alphabet import UNKNOWN
@@ -18,10 +16,6 @@ Finish = Callable[[Grey], Grey]
 
 def as_it_is(crop: Grey) -> Grey:
     return crop
-
-
-def behind_glass(crop: Grey) -> Grey:
-    return without_housing(cv2.resize(crop, None, fx=WIDER, fy=1))
 
 
 def as_text(photo: Grey, quad: Quad, text: str, is_value: bool) -> list[tuple[Quad, str]]:

@@ -50,7 +50,7 @@ def trace_centre_lines(cells: Int8, levels: Levels) -> list[Found]:
     if not len(at):
         return []
     stretch = cv2.connectedComponents(is_likely, ltype=cv2.CV_16U if centres.size < 2**18 else cv2.CV_32S)[1].take(at)
-    at, counts = at[stretch.argsort(kind="stable")], np.bincount(stretch)[1:]
+    at, counts = at[stretch.argsort(kind="stable")], np.bincount(np.asarray(stretch, np.intp))[1:]
     down, across = np.divmod(at, 4 * columns)
     ends, weight = counts.cumsum(), centres.take(at) / 255
     shapes = cells[..., SHAPES].reshape(rows, columns, 2, 2, 4)[down >> 2, across >> 2, down >> 1 & 1, across >> 1 & 1]

@@ -48,7 +48,7 @@ def _columns(view: Grey) -> bytes:
     contrast = lightest - darkest
     # A housing that is much brighter than the paper is no paper either.
     if is_light_on_dark(own, (darkest, lightest)):
-        paper = cv2.inRange(view, darkest - max(30, contrast / 2), darkest + 0.4 * contrast)  # type: ignore[call-overload]
+        paper = cv2.inRange(view, darkest - max(30, contrast / 2), darkest + 0.4 * contrast)
     else:
-        paper = cv2.inRange(view, lightest - 0.4 * contrast, lightest + max(30, contrast / 2))  # type: ignore[call-overload]
+        paper = cv2.inRange(view, lightest - 0.4 * contrast, lightest + max(30, contrast / 2))
     return bytes(_ROW_WEIGHTS.dot(paper + 1).tobytes()).translate(_LETTERS)

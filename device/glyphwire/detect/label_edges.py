@@ -1,5 +1,7 @@
 """Tells the edge of a label, or of a display's window, from the edge of something that lies on it."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -12,8 +14,13 @@ _LEAST_STEP, _MOST_LEAN, _CROOKED = 8, 0.3, 1.2
 _SMOOTH = 0.045  # a surface changes by at most this share of its level from one pixel to the next
 
 
-def ends_at_own_edge(frame: Grey, end: Quad, reach: float) -> bool:
-    """`end` is centred where the print stops, is as high as the print and points away from it.
+class Edge(NamedTuple):
+    step: float  # the change of level across it, as a share of the lighter side
+    is_own: bool
+
+
+def edge_past(frame: Grey, end: Quad, reach: float) -> Edge:
+    """The first marked edge past the end of some print. `end` is centred where the print stops, is as high as the print and points away from it.
 
     An edge within `reach` heights is the label's own if it is straight and square to the row, and if what lies beyond
     it also runs round a corner to lie above or below the print. A thumb or a card does not.
@@ -32,14 +39,12 @@ def ends_at_own_edge(frame: Grey, end: Quad, reach: float) -> bool:
     rising = np.maximum(slopes[:, near] * np.sign(typical[first]), 0) ** 2
     places, rows = rising @ np.arange(rising.shape[1]) / (rising.sum(axis=1) + 1), np.arange(len(band))
     lean, at = np.polyfit(rows, places, 1)
-    if (
-        abs(typical[first]) < _LEAST_STEP
-        or abs(lean) > _MOST_LEAN
-        or np.sort(np.abs(places - at - lean * rows))[-2] > _CROOKED
-    ):
-        return False
+    step = float(abs(typical[first]) / max(1, np.median(band[:, [first, first + 2]], axis=0).max()))
+    is_straight = abs(lean) <= _MOST_LEAN and np.sort(np.abs(places - at - lean * rows))[-2] <= _CROOKED
+    if abs(typical[first]) < _LEAST_STEP or not is_straight:
+        return Edge(step, False)
     edge = start + near.start + 1 + round(at + lean * len(band) / 2)
-    return any(_runs_round(view, edge + past, float(band[:, 0].mean())) for past in (2, 4, 7))
+    return Edge(step, any(_runs_round(view, edge + past, float(band[:, 0].mean())) for past in (2, 4, 7)))
 
 
 def _runs_round(view: Grey, column: int, paper: float) -> bool:

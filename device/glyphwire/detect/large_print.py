@@ -64,8 +64,8 @@ def fitted(view: Grey) -> Grey:
         and abs(each.top - main.top) < 0.2 * unit
     ]
     if small and (cents := _around(small)).height < _DRAWN * unit:
-        unit, split = cents.height / _DRAWN, max(cents.left - 1, (cents.left + main.right) // 2)
-        crop[:, split:] = _rows(levelled[:, split:], cents.top - _ROOM * unit, (1 + 2 * _ROOM) * unit)
+        lesser, split = cents.height / _DRAWN, max(cents.left - 1, (cents.left + main.right) // 2)
+        crop[:, split:] = _rows(levelled[:, split:], cents.top - _ROOM * lesser, (1 + 2 * _ROOM) * lesser)
     return crop
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from glyphwire.detect.boxes import has_both_ends
 from glyphwire.detect.ink import is_light_on_dark
-from glyphwire.detect.label_edges import ends_at_own_edge
+from glyphwire.detect.label_edges import edge_past
 from glyphwire.detect.sampling import sample
 from glyphwire.geometry import MARGIN_ABOVE, BoxRow, Grey, Ints, Quad, middle_of
 
@@ -15,6 +15,7 @@ from glyphwire.geometry import MARGIN_ABOVE, BoxRow, Grey, Ints, Quad, middle_of
 _UNIT, _ROWS, _RULE = 16, 24, 5
 # How far a margin's level may fall below the paper beside it (a thumb, a cover) or rise above it (glare).
 _DARKER, _LIGHTER = 0.1, 0.06
+_HALF_A_DIGIT, _COVER = 0.33, 0.3  # on a display: in heights, and the least step in level that a cover makes
 _FADED, _WHITE = 0.55, 252
 # The stricter tests, for an end that is shaded, and for one that is lighter than the paper further in.
 _EVEN, _SHEEN, _WASHED = 0.015, 0.05, 0.7
@@ -24,7 +25,22 @@ def is_whole(frame: Grey, finder: str, line: Quad, positions: list[float], width
     """Whether nothing can be hiding more of a field. Bars need no test: their guards and check digit are one."""
     if isinstance(line, BoxRow):
         return has_both_ends(frame, line, positions, width)
-    return finder == "bars" or has_margins(frame, line, positions, 1.5 * width if finder == "display" else width)
+    if finder == "display":
+        return _fills_no_more_places(frame, line, positions, width)
+    return finder == "bars" or has_margins(frame, line, positions, width)
+
+
+def _fills_no_more_places(frame: Grey, line: Quad, positions: list[float], width: float) -> bool:
+    """For a display, whose glass is never even. Its model marks a thumb or glare, and sees no straight cover."""
+    height = line.height / (1 + 2 * MARGIN_ABOVE)
+    for side, position in ((-1, positions[0]), (1, positions[-1])) if width else ():
+        along = (position - 0.5) * line.width + side * _HALF_A_DIGIT * height
+        tip = Quad(*line.point(along, 0), 0, height, line.angle + math.pi * (side < 0))
+        edge, (x, y) = edge_past(frame, tip, width), tip.point(width * height, 0)
+        is_in_view = 0 <= x < frame.shape[1] and 0 <= y < len(frame)
+        if not edge.is_own and not (is_in_view and edge.step < _COVER):
+            return False
+    return True
 
 
 def has_margins(frame: Grey, line: Quad, positions: list[float], width: float) -> bool:
@@ -54,7 +70,7 @@ def has_margins(frame: Grey, line: Quad, positions: list[float], width: float) -
     )
     cents = round((positions[-1] - positions[-2]) * line.width / scale) if len(positions) > 3 else 0
     # Nothing follows raised cents, so nothing can be hiding there.
-    for side in (-1,) if cents and _is_raised(view[4:-4, -beyond - cents - 1 : 1 - beyond]) else (-1, 1):
+    for side in (-1,) if cents and _is_raised(view[4:-4, -beyond - cents : 3 - beyond]) else (-1, 1):
         start, is_clear, is_faded = _look_past_end(paper[::side], depth[::side], beyond, round(width * _UNIT))
         end = start + round(width * _UNIT)
         # Ink just past the end of the line is print that the detector lost, to a thumb or a pen stroke.
@@ -70,16 +86,16 @@ def has_margins(frame: Grey, line: Quad, positions: list[float], width: float) -
             _UNIT * scale,
             around.angle + math.pi * (side < 0),
         )
-        if is_faded or not (is_clear or ends_at_own_edge(frame, tip, width)):
+        if is_faded or not (is_clear or edge_past(frame, tip, width).is_own):
             return False
     return True
 
 
 def _is_raised(characters: Grey) -> bool:
-    """Whether dark print stands in the upper part of these rows alone, over paper as light as that round it."""
-    upper, lower = np.sort(characters[1:8], axis=None), np.sort(characters[12:15], axis=None)
-    ink, paper = int(upper[len(upper) // 8]), int(upper[-1 - len(upper) // 20])
-    return bool(paper - ink > 8 and lower[len(lower) // 5] > ink + 0.7 * (paper - ink))
+    """Whether dark print stands in the upper part of these rows, with a row of bare paper under it."""
+    darkest = characters.min(axis=1)
+    ink, paper = middle_of(darkest[2:7]), middle_of(characters[10:14])
+    return bool(paper - ink > 8 and darkest[9:13].max() > ink + 0.7 * (paper - ink))
 
 
 def _look_past_end(paper: Ints, depth: Ints, beyond: int, width: int) -> tuple[int, bool, bool]:
@@ -88,16 +104,17 @@ def _look_past_end(paper: Ints, depth: Ints, beyond: int, width: int) -> tuple[i
     `paper` and `depth` are each column's level of paper and depth of ink.
     """
     last = len(paper) - beyond
+    first = min(beyond + 1, last - 6)  # what lies past the other end says nothing of this one
     own_depth = depth[last - 5 : last + 5].max()
     # The last character's position is known only to a few columns.
     inked = np.flatnonzero(depth[last - 4 : last + 11] > 0.4 * own_depth)
     start = last - 3 + int(inked[-1]) if len(inked) else last
     stop = start + max(1, width)
     margin, (beside, lightest) = paper[start:stop], np.sort(paper[last - _UNIT : last + 2])[[_UNIT // 2, -4]]
-    further = np.sort(paper[max(beyond - 6, last - 2 * _UNIT) : last + 1])
+    further = np.sort(paper[max(first, last - 2 * _UNIT) : last + 1])
     dim, bright = further[len(further) // 6], further[-1 - len(further) // 6]
     # Patterned paper is as uneven between the characters as it is past them.
-    within = paper[beyond - 6 : last + 3]
+    within = paper[first : last + 3]
     pattern = 2.5 * max(0, middle_of(np.abs(within[3:] - within[:-3])) - 2)
     slack, end = 3 + pattern, paper[last - 6 : stop]
     is_level = (
@@ -107,11 +124,9 @@ def _look_past_end(paper: Ints, depth: Ints, beyond: int, width: int) -> tuple[i
     if middle_of(end) < (1 - _DARKER) * bright - slack:
         is_level &= end.max() - end.min() <= _EVEN * beside + slack
     # Glare that hides one character fades the next, and is whiter than the rest of the field's paper.
-    is_faded = own_depth < _FADED * depth[max(0, last - 2 * _UNIT) : last].max()
+    is_faded = own_depth < _FADED * depth[max(first, last - 2 * _UNIT) : last].max()
     if middle_of(margin) > (1 + _SHEEN) * dim + pattern:
         share = depth / np.maximum(paper, 1)
-        is_faded |= (
-            share[max(last, start) - 4 : start + 1].max() < _WASHED * share[min(beyond, last - 6) : last + 1].max()
-        )
+        is_faded |= share[max(last, start) - 4 : start + 1].max() < _WASHED * share[first : last + 1].max()
     is_burnt = margin.max() >= _WHITE > paper[beyond - 4 : last + 1].min() + 8
     return start, bool(is_level and not is_burnt), bool(is_faded)

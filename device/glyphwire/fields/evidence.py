@@ -16,7 +16,8 @@ CAUGHT = 0.1
 _UNCHECKED = 3
 _LEAST_SUPPORT = 0.3
 _CONTEXT_SLOTS, _CONTEXT_LENGTH = 3, 40
-_UNLIKE_SIZE = 1.7
+_UNLIKE_SIZE, _LEGIBLE = 1.7, 0.6
+_GAPS = " " + WIDE_GAP
 # More matches than this are a table, which is refused whatever the rest of it holds.
 _MOST_VALUES, _MOST_TO_CHOOSE_FROM, _MOST_CANDIDATES, _MOST_MATCHES = 120, 1000, 2000, 10_000
 _DIGIT = re.compile(r"\d")
@@ -77,21 +78,32 @@ def _outermost(candidates: list[Candidate], field: Field) -> list[Candidate]:
 
 
 def _beside(view: View, start: int, end: int, field: Field) -> tuple[str, str]:
-    """The rest of the row on each side. For a field with a meaning, it stops at distant print of another size."""
+    """The rest of the row on each side. For a field with a meaning, it stops at unrelated print of another size."""
     before = view.text[max(0, start - _CONTEXT_LENGTH) : start].rpartition("\n")[2]
     after = view.text[end : end + _CONTEXT_LENGTH].partition("\n")[0]
-    if field.meaning:
-        if (gap := before.rfind(WIDE_GAP)) >= 0 and _parts_unlike_print(view, start - len(before) + gap):
-            before = before[gap + 1 :]
-        if (gap := after.find(WIDE_GAP)) >= 0 and _parts_unlike_print(view, end + gap):
-            after = after[:gap]
+    if field.meaning and not view.is_exact:
+        for place in (place for place in range(len(before) - 1, -1, -1) if before[place] in _GAPS):
+            if _parts_unlike_print(view, start - len(before) + place, is_after=False):
+                before = before[place + 1 :]
+                break
+        for place in (place for place, each in enumerate(after) if each in _GAPS):
+            if _parts_unlike_print(view, end + place, is_after=True):
+                after = after[:place]
+                break
     return before, after
 
 
-def _parts_unlike_print(view: View, offset: int) -> bool:
+def _parts_unlike_print(view: View, offset: int, is_after: bool) -> bool:
     slot = view.slots_of(offset, offset + 1).start
-    left, right = view.lines[slot - 1], view.lines[slot + 1]
-    return not (left and right and 1 / _UNLIKE_SIZE < left.quad.height / right.quad.height < _UNLIKE_SIZE)
+    if view.lines[slot] or not (left := view.lines[slot - 1]) or not (right := view.lines[slot + 1]):
+        return False
+    own, other = (left, right) if is_after else (right, left)
+    if 1 / _UNLIKE_SIZE < own.quad.height / other.quad.height < _UNLIKE_SIZE:
+        return False
+    # Close by, small words may qualify a value and a digit or two may end it. A small number or a smudge does neither.
+    is_smudge = 2 * sum(each.confidence < _LEGIBLE for each in other.characters) >= len(other.characters) > 1
+    is_number = bool(re.fullmatch(r"\d[\d., ]{2,}\S?", other.text)) or (not is_after and other.text[-1:].isdigit())
+    return view.text[offset] == WIDE_GAP or (other.quad.height < own.quad.height and (is_smudge or is_number))
 
 
 def _weigh(field: Field, candidate: Candidate) -> Doubt:
@@ -149,7 +161,8 @@ def _doubt_beside(candidate: Candidate, field: Field) -> Doubt:
     origin, spoiling = candidate.start - len(before), []
     for slot in (*range(max(0, first - _CONTEXT_SLOTS), first), *range(last + 1, len(view.lines))[:_CONTEXT_SLOTS]):
         start, end = view.span_of(range(slot, slot + 1))
-        if origin <= start and end <= candidate.end + len(after):
+        is_small = (line := view.lines[slot]) and _UNLIKE_SIZE * line.quad.height < candidate.line.quad.height
+        if origin <= start and end <= candidate.end + len(after) and not is_small:
             for rival, probability in view.characters[slot].rivals:
                 left, right = before, after
                 if slot < first:

@@ -1,6 +1,7 @@
 """For each `finder`, which of the detected lines are read and how they are framed."""
 
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Protocol
@@ -10,8 +11,10 @@ from glyphwire.detect.centre_lines import Found
 from glyphwire.detect.displays import framed_display
 from glyphwire.detect.framing import framed
 from glyphwire.detect.rows import SAME_DIRECTION, by_direction, joined
+from glyphwire.detect.unread_ink import taller_ink
 from glyphwire.geometry import Grey, holding
 from glyphwire.reading import Line
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire.recognize.forms import read_boxes
 from glyphwire.recognize.job import Job
 from glyphwire.recognize.lines import ReadLine, read_line
@@ -30,6 +33,7 @@ _SURELY_PRINT = 0.7  # the detector's score for a line that counts even if it ca
 # A passport's zone is two rows of 36 or 44 characters or three of 30, with no space in them.
 _ZONE_LENGTH, _ZONE_ROW, _MOST_OF_A_ZONE = 15, 25, 64
 _MOST_DISPLAYS, _SHORTEST_CODE = 3, 8
+_AMOUNT, _LONGEST_AMOUNT = re.compile(r"\d\D?\d"), 4  # and its length in heights
 _SURE, _LIKELY = 0.95, 0.3
 
 
@@ -39,13 +43,31 @@ def _read_rows(frame: Grey, lines: list[Found], job: Job, framing: Framing = fra
     if job.upright:
         groups = [each for each in groups if each[0].is_column or abs(each[0].quad.angle) < SAME_DIRECTION]
     pairs = [pair for group in groups for pair in read_group(frame, group, job, framing)]
-    job.trace("straighten", [read.crop for _, read in pairs])
-    return finished_lines(frame, _without_parts([read for found, read in pairs if _is_print(found, read)]), job)
+    reads = [read for found, read in pairs if _is_print(found, read, job)]
+    reads += _unread_amounts(frame, reads, job) if job.wants_tallest and framing is framed else []
+    job.trace("straighten", [each.crop for each in reads])
+    return finished_lines(frame, _without_parts(reads), job)
 
 
-def _is_print(found: Found, read: ReadLine) -> bool:
+def _is_print(found: Found, read: ReadLine, job: Job) -> bool:
     is_lone = read.legibility.sure.isalnum() and not read.legibility.doubtful
-    return read.legibility.has_word(2) or is_lone or (found.score > _SURELY_PRINT and bool(read.line.characters))
+    if job.wants_tallest and _has_figures(read.line) and found.quad.length < _LONGEST_AMOUNT and not found.is_weak:
+        return True
+    return read.legibility.has_word(2) or is_lone or (found.score > _SURELY_PRINT and bool(read.line.text))
+
+
+def _has_figures(line: Line) -> bool:
+    return any(each.isdigit() or each == UNKNOWN for each in line.text)
+
+
+def _unread_amounts(frame: Grey, reads: list[ReadLine], job: Job) -> list[ReadLine]:
+    """Figures in ink that the detector missed, if they are taller than every amount that it found."""
+    amounts = [each.line.quad for each in reads if _AMOUNT.search(each.line.text)]
+    if not amounts:
+        return []
+    missed = taller_ink(frame, max(amounts, key=lambda quad: quad.height), [each.line.quad for each in reads])
+    read = (read_line(frame, framed(frame, row.quad), job) for row in missed)
+    return [each for each in read if sum(map(str.isdigit, each.line.text)) > sum(map(str.isalpha, each.line.text))]
 
 
 def _without_parts(reads: list[ReadLine]) -> list[ReadLine]:

@@ -20,3 +20,4 @@ class Job:
     # For a field: whether a line that seems to hold this text could be part of it. None for free text.
     matters: Callable[[str], bool] | None = None
     trace: Trace = no_trace
+    wants_tallest: bool = False  # some field is the tallest amount in view

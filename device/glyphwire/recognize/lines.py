@@ -56,13 +56,17 @@ def read_line(frame: Grey, quad: Quad, job: Job, is_column: bool = False) -> Rea
 
 def read_lines(frame: Grey, framed: list[Found], job: Job) -> list[ReadLine]:
     model = job.model
-    crops = [crop_of(frame, quad, model, _first_width(quad), is_column) for quad, _, is_column in framed]
+    crops = [crop_of(frame, quad, model, _first_width(quad, model), is_column) for quad, _, is_column in framed]
     firsts = model.quick.read_all(crops) if model.quick else list(map(model.read, crops))
     return [_settled(frame, *each, job) for each in zip(framed, crops, firsts, strict=True)]
 
 
-def _first_width(quad: Quad) -> float:
-    return _SHORT_WIDER if quad.length < _SHORT else 1
+def _is_drawn_by_pitch(model: Model) -> bool:
+    return model.info.input == "line" and model.info.finder != "display"
+
+
+def _first_width(quad: Quad, model: Model) -> float:
+    return _SHORT_WIDER if quad.length < _SHORT and _is_drawn_by_pitch(model) else 1
 
 
 def _settled(frame: Grey, found: Found, crop: Grey, characters: list[Character], job: Job) -> ReadLine:
@@ -71,7 +75,7 @@ def _settled(frame: Grey, found: Found, crop: Grey, characters: list[Character],
     is_print = any(each.text.isalnum() and each.confidence > 0.5 for each in characters) or not found.is_weak
     if characters and is_print and not is_settled(line, first, job):
         needed = min(_MOST_WIDER, _LEAST_PITCH * len(line.text) / max(0.1, quad.length - 0.4))
-        is_narrow = needed > 1.05 * _first_width(quad) and model.info.input == "line" and not line.is_column
+        is_narrow = needed > 1.05 * _first_width(quad, model) and _is_drawn_by_pitch(model) and not line.is_column
         if is_large_number(line, model):
             line = Line.of(model.read(large_number_crop(frame, quad)), quad)
         elif is_narrow or first is not model:

@@ -37,11 +37,11 @@ def render_display(rng: Random) -> Sample:
     # The detector may miss a faint first digit, or run on over a unit.
     start = -digits.width / 2 - unit * rng.choice([rng.uniform(-0.25, 0.35)] * 3 + [rng.uniform(-0.9, 0.9)])
     end = digits.width / 2 + unit * rng.choice([rng.uniform(-0.3, 0.35)] * 2 + [rng.uniform(0, 1.5)])
-    found = digits.part(start, max(end, start + 0.3 * unit), rng.uniform(0.85, 1.3)).moved(0, unit * rng.gauss(0, 0.05))
+    found = digits.part(start, max(end, start + 0.3 * unit), rng.uniform(0.82, 1.4)).moved(0, unit * rng.gauss(0, 0.05))
     quad = framed_display(image, replace(found, angle=rng.gauss(0, 0.1) / max(2, found.length)))
     if roll > 0.94 and set(text) & set(".347"):
         quad, text = quad.turned_over(), UNKNOWN * sum(each not in ".:" for each in text)
-    crop = sample(image, quad, round(quad.width * WIDER * rng.uniform(0.8, 1.25)), round(quad.height))
+    crop = sample(image, quad, round(quad.width * WIDER * rng.uniform(0.7, 1.15)), round(quad.height))
     crop = cv2.warpAffine(
         crop,
         np.array([[1, shear := rng.gauss(0, 0.08), -shear * len(crop) / 2], [0, 1, 0]]),

@@ -30,14 +30,17 @@ def draw_segments(rng: Random, text: str) -> Print:
         _HEIGHT * rng.uniform(0.06, 0.17),
         rng.choice([0, rng.uniform(0, 0.2)]),
     )
-    space, gap = stroke * rng.uniform(1.5, 2) + _HEIGHT * rng.uniform(0.03, 0.28), rng.uniform(0, 1.8)
+    space, gap = (
+        stroke * rng.uniform(1.4, 2) + _HEIGHT * rng.uniform(0.03, rng.choice([0.08, 0.28])),
+        rng.uniform(0, 1.8),
+    )
     ghost = rng.choice([0, 0, 0, rng.randint(8, 40), rng.randint(20, 80)])
-    point = max(1.4, stroke * rng.uniform(0.35, 0.85))
+    point = max(1.0, stroke * rng.uniform(0.28, rng.choice([0.5, 0.85])))
     style, comma, own_cell = rng.random(), rng.random() < 0.12, rng.random() < 0.1
     ink = np.zeros((3 * _HEIGHT, round((len(text) + 10) * (width + space))), np.uint8)
     unlit = rng.choice([0, 1, 2, 3, 4]) if ghost else 0  # places before the number
     pen, spans = (5 - unlit) * (width + space), []
-    last_scale = rng.uniform(0.5, 0.8) if text[-2:-1] == "." and rng.random() < 0.2 else 1
+    last_scale = rng.uniform(0.5, 0.8) if text[-2:-1] == "." and rng.random() < 0.3 else 1
 
     def fill(points: list[tuple[float, float]], level: int) -> None:
         slanted = [(round(16 * (x + slant * (_HEIGHT - y))), round(16 * (y + _HEIGHT))) for x, y in points]
@@ -94,7 +97,7 @@ def any_segments(rng: Random, text: str) -> Print:
 
 def any_reading(rng: Random) -> str:
     text = texts.digits(rng, rng.choice([1, 2, 2, 3, 3, 4, 5, 6])) + rng.choice(
-        ["", *["." + texts.digits(rng, rng.choice([1, 2, 2, 3]))] * 2] * 4 + [":" + texts.digits(rng, 2)]
+        ["", *["." + texts.digits(rng, rng.choice([1, 1, 2, 2, 3]))] * 3] * 4 + [":" + texts.digits(rng, 2)]
     )
     if rng.random() < 0.03:
         place = rng.randrange(len(text))
@@ -212,6 +215,6 @@ def render_display_line(rng: Random) -> Sample:
     if 0.91 < roll <= 0.96:
         image, text = _misframed(rng, image), ""
     scale = rng.uniform(24, 55) / len(image)
-    image = cv2.resize(image, None, fx=scale * rng.uniform(1, 1.5), fy=scale, interpolation=cv2.INTER_AREA)
+    image = cv2.resize(image, None, fx=scale * rng.uniform(1, 2), fy=scale, interpolation=cv2.INTER_AREA)
     image = expose(rng, image, 0.4 * len(image)) if rng.random() < 0.7 else image
     return Sample(without_housing(image) if rng.random() < 0.9 else image, text)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
+from glyphwire.detect.displays import behind_glass
 from glyphwire.geometry import Grey
 from glyphwire_training import framings
 from glyphwire_training.rendering import (
@@ -36,7 +37,7 @@ RENDERERS = {
     "micr": Renderer(micr_lines.ALPHABET, micr_lines.render_micr_line, micr_lines.compose_micr_line),
     "gtin": Renderer(gtin_lines.ALPHABET, gtin_lines.render_gtin_line, frame=framings.as_product_code),
     "display": Renderer(
-        display_lines.ALPHABET, display_crops.render_display, frame=framings.as_display, finish=framings.behind_glass
+        display_lines.ALPHABET, display_crops.render_display, frame=framings.as_display, finish=behind_glass
     ),
     "hand-digits": Renderer(hand_lines.ALPHABET, hand_lines.render_hand_line, hand_lines.compose_hand_line),
 }
