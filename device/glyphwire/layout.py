@@ -11,7 +11,7 @@ from glyphwire.reading import Line, Rows
 
 _LEAST_COLUMN_LINES = 3
 _LEAST_PROSE_LETTERS = 12
-_CLOSE = 4  # line heights
+_CLOSE, _DOUBT_OF_SLOPE, _MOST_DOUBT = 4, 0.15, 0.25  # line heights
 
 
 class Band(NamedTuple):
@@ -111,4 +111,6 @@ def _offset(band: Band, row: list[Band]) -> float:
     longer, shorter = (band, nearest) if band.right - band.left > nearest.right - nearest.left else (nearest, band)
     # On a curved label, two parts of a row meet at their facing ends and nowhere else.
     places = [shorter.x, start, end] if start - end < _CLOSE * shorter.height else [shorter.x]
-    return min([abs(longer.middle_at(x) - shorter.middle_at(x)) for x in places]) / max(band.height, nearest.height)
+    offset = min([abs(longer.middle_at(x) - shorter.middle_at(x)) for x in places]) / max(band.height, nearest.height)
+    # The slope of a short word is known only roughly, and says less the further off the other is.
+    return offset - min(_MOST_DOUBT, _DOUBT_OF_SLOPE * abs(longer.x - shorter.x) / (longer.right - longer.left))

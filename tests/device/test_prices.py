@@ -1,10 +1,14 @@
 """What a price is, and which amount on a label is the one."""
 
+import cv2
+import numpy as np
 import pytest
+from PIL import ImageFont
 
 from glyphwire import Reader, Reason
+from glyphwire_training.rendering.scenes import PAPER, print_slip
 from laid_out import line, read, value
-from support import frame_of
+from support import frame_of, needs_fonts
 
 PRICES = {
     "$.79": "0.79",
@@ -121,3 +125,44 @@ def test_a_shelf_label_has_its_unit_price_and_code_where_they_are_printed(small,
 @pytest.mark.parametrize(("text", "expected"), [("65p", "0.65"), ("$.49", "0.49"), ("4 for 3.00", None)])
 def test_prices_in_a_frame(text, expected):
     assert Reader("price").read(frame_of(text)).value == expected
+
+
+@pytest.mark.parametrize("rise", [0, 14])
+def test_a_price_that_is_struck_through_is_not_sent(rise):
+    slip = print_slip("27.45", 60, margin=2)
+    left, top, width, height = cv2.boundingRect((slip < 128).astype("uint8"))
+    assert Reader("price").read(slip).value == "27.45"
+    middle = top + height // 2
+    cv2.line(slip, (left - 8, middle + rise), (left + width + 8, middle - rise), 35, 4, cv2.LINE_AA)
+    assert Reader("price").read(slip).value is None
+
+
+@needs_fonts
+@pytest.mark.parametrize("sign", "₹₺₱")
+def test_a_currency_sign_that_the_model_lacks_is_an_ordinary_price(sign):
+    slip = print_slip(f"{sign}73.40", 50, ImageFont.truetype("DejaVuSans.ttf"), margin=2)
+    assert Reader("price").read(slip).value == "73.40"
+
+
+def _label_with_raised_cents(paper):
+    large, cents, unit = print_slip("23", 120, margin=0.1), print_slip("40", 56, margin=0.05), print_slip("58.50", 26)
+    label = np.full((330, 560), PAPER, np.uint8)
+    for ink, (top, left) in (unit, (190, 20)), (large, (60, 270)), (cents, (84, 258 + large.shape[1])):
+        place = label[top : top + len(ink), left : left + ink.shape[1]]
+        np.minimum(place, ink, out=place)
+    return np.pad(cv2.convertScaleAbs(label, alpha=paper / PAPER), 30, constant_values=250)
+
+
+@pytest.mark.parametrize("paper", [225, 90])
+def test_the_large_price_is_sent_with_its_raised_cents(paper):
+    assert Reader("price").read(_label_with_raised_cents(paper)).value == "23.40"
+
+
+def test_the_unit_price_is_not_sent_when_the_detector_misses_the_large_one(monkeypatch):
+    reader = Reader("price")
+    find = reader.detector.find
+    monkeypatch.setattr(
+        reader.detector, "find", lambda *given: [each for each in find(*given) if each.quad.height < 30]
+    )
+    reading = reader.read(_label_with_raised_cents(225))
+    assert "58.50" in reading.text and reading.value in (None, "23.40")

@@ -6,22 +6,25 @@ import cv2
 import numpy as np
 
 from glyphwire.detect.sampling import sample
-from glyphwire.geometry import Grey, Quad
+from glyphwire.geometry import Grey, Quad, middle_of
 
 # The view has the print this many pixels high, and reaches this many heights above it and below, inwards and outwards.
 _UNIT, _AROUND, _INWARDS, _OUTWARDS = 12, 7, 3, 3
 _LEAST_STEP, _MOST_LEAN, _CROOKED = 8, 0.3, 1.2
+_HOUSING_ROWS = np.array([-24, -16, -11, 11, 16, 24])
 _SMOOTH = 0.045  # a surface changes by at most this share of its level from one pixel to the next
 
 
 class Edge(NamedTuple):
     step: float  # the change of level across it, as a share of the lighter side
     is_own: bool
+    is_like_the_housing: bool  # what lies beyond it has the level of something over or under the print
 
 
 def edge_past(frame: Grey, end: Quad, reach: float) -> Edge:
-    """The first marked edge past the end of some print. `end` is centred where the print stops, is as high as the print and points away from it.
+    """The first marked edge past the end of some print.
 
+    `end` is centred where the print stops, is as high as the print and points away from it.
     An edge within `reach` heights is the label's own if it is straight and square to the row, and if what lies beyond
     it also runs round a corner to lie above or below the print. A thumb or a card does not.
     """
@@ -41,10 +44,14 @@ def edge_past(frame: Grey, end: Quad, reach: float) -> Edge:
     lean, at = np.polyfit(rows, places, 1)
     step = float(abs(typical[first]) / max(1, np.median(band[:, [first, first + 2]], axis=0).max()))
     is_straight = abs(lean) <= _MOST_LEAN and np.sort(np.abs(places - at - lean * rows))[-2] <= _CROOKED
+    beyond = middle_of(view[middle - 4 : middle + 4, start + first + 3 : start + first + 9])
+    is_alike = is_straight and bool(
+        (np.abs(view[middle + _HOUSING_ROWS, start - _UNIT] - beyond) < 0.15 * beyond + 6).any()
+    )
     if abs(typical[first]) < _LEAST_STEP or not is_straight:
-        return Edge(step, False)
+        return Edge(step, False, is_alike)
     edge = start + near.start + 1 + round(at + lean * len(band) / 2)
-    return Edge(step, any(_runs_round(view, edge + past, float(band[:, 0].mean())) for past in (2, 4, 7)))
+    return Edge(step, any(_runs_round(view, edge + past, float(band[:, 0].mean())) for past in (2, 4, 7)), is_alike)
 
 
 def _runs_round(view: Grey, column: int, paper: float) -> bool:

@@ -38,7 +38,7 @@ def _fills_no_more_places(frame: Grey, line: Quad, positions: list[float], width
         tip = Quad(*line.point(along, 0), 0, height, line.angle + math.pi * (side < 0))
         edge, (x, y) = edge_past(frame, tip, width), tip.point(width * height, 0)
         is_in_view = 0 <= x < frame.shape[1] and 0 <= y < len(frame)
-        if not edge.is_own and not (is_in_view and edge.step < _COVER):
+        if not edge.is_own and not (is_in_view if edge.step < _COVER else edge.is_like_the_housing):
             return False
     return True
 

@@ -114,7 +114,10 @@ def with_cut_ends(read: ReadLine, frame: Grey) -> list[Character]:
             min(abs(level - column[0]), abs(level - column[-1]))
             for level in (min(column[quarter:-quarter]), max(column[quarter:-quarter]))
         )
-        x, y = quad.point(side * (quad.width / 2 - 0.6 * MARGIN_BESIDE * quad.height), 0)
+        last = side * (read.line.characters[-(side > 0)].position - 0.5) * quad.width
+        x, y = quad.point(side * min(quad.width / 2 - 0.6 * MARGIN_BESIDE * quad.height, last + 0.8 * quad.height), 0)
         return 2 * stands_out > lightest - darkest or not (0 < x < frame.shape[1] - 1 and 0 < y < len(frame) - 1)
 
+    if not read.line.characters:
+        return []
     return [Character("", 0, 0)] * is_cut(-1) + read.line.characters + [Character("", 0, 1)] * is_cut(1)

@@ -40,7 +40,9 @@ def read_group(frame: Grey, group: list[Found], job: Job, framing: Framing) -> l
         if _is_plainly_upright(probes[way][-1]):
             break
     else:
-        scores = list(map(score, probes))
+        scores = [
+            score(each) // (1 + (number > 1)) for number, each in enumerate(probes)
+        ]  # the detector is mostly right
         way = scores.index(max(scores)) if max(scores) > max(1, 2 * scores[0]) else 0
         if max(scores) > max(1, scores[way]):
             probes[way] = [replace(each, line=replace(each.line, is_reversible=True)) for each in probes[way]]

@@ -44,7 +44,7 @@ def taught_bundle(method: str, path: Path) -> Path:
 
 
 def can_show(profile: str) -> bool:
-    return profile != "barcode" or find_spec("zxingcpp") is not None
+    return profile not in ("barcode", "gs1") or find_spec("zxingcpp") is not None
 
 
 def _label(rng: Random, profile: str) -> Label:
@@ -67,4 +67,26 @@ def _label(rng: Random, profile: str) -> Label:
         number = with_check("gtin", f"4{digits(rng, 11)}{{}}")
         bars = np.array(zxingcpp.create_barcode(number, zxingcpp.EAN13).to_image(scale=4))
         return Label(np.where(np.pad(bars, 20, "edge"), np.uint8(PAPER), np.uint8(INK)), number)
+    if profile in ("expiry", "total", "receipt", "shelf-label", "gs1"):
+        text, value = _record(rng, profile)
+        return Label(print_slip(text, 36, margin=2), value)
     return any_label(rng, profile, built_in_face())
+
+
+def _record(rng: Random, profile: str) -> tuple[str, str]:
+    """The print, and what is sent for it."""
+    day, first, second = f"{rng.randint(13, 28)}.{rng.randint(1, 12):02}.2031", *rng.sample(range(100, 3000), 2)
+    price, total, code = (
+        f"{first / 100:.2f}",
+        f"{(first + second) / 100:.2f}",
+        with_check("gtin", f"4{digits(rng, 11)}{{}}"),
+    )
+    receipt = f"{day}\t14:35\nBread\t{price}\nCheese\t{second / 100:.2f}\nTOTAL\t{total}\nThank you"
+    elements = f"(01)0{code}(17)310731"
+    return {
+        "expiry": (f"Packed 02.01.2030\nBest before {day}", day),
+        "total": (receipt, total),
+        "receipt": (receipt, f"{total}\t{day}\t14:35"),
+        "shelf-label": (f"Green Tea\n{price}\n{code}", f"{price}\t\t{code}"),
+        "gs1": (elements, elements),
+    }[profile]

@@ -47,7 +47,7 @@ def time_interfaces(name: str, profile: str, labels: list[Label], bundle: Path |
             _child([*words, str(folder)]) for words in (read, run) for folder in (one, many)
         )
     values, more = {" ".join(each.value.split()) for each in labels}, len(labels) * _REPEATS - 1
-    right = sum(each in values for each in sent)
+    right = sum(" ".join(each.split()) in values for each in sent)
     figures = library, (read_many - read_one) / more, read_one, (run_many - run_one) / more, run_one
     in_library, command, command_start, daemon, daemon_start = (round(1000 * max(0, each), 2) for each in figures)
     counts = right // _REPEATS, (len(sent) - right) // _REPEATS, len(labels)

@@ -31,7 +31,7 @@ def render_display(rng: Random) -> Sample:
     sheet = rng.choice(stock)
     assert sheet.subject
     image, digits, text, roll = sheet.image, sheet.subject, sheet.text, rng.random()
-    if roll < 0.1 and len(text) > 2:
+    if roll < 0.12 and len(text) > 2:
         image, digits, text = _with_an_end_covered(rng, image, digits, text)
     unit = digits.height
     # The detector may miss a faint first digit, or run on over a unit.
@@ -53,10 +53,12 @@ def render_display(rng: Random) -> Sample:
 
 def _with_an_end_covered(rng: Random, image: Grey, digits: Quad, text: str) -> tuple[Grey, Quad, str]:
     """A thumb or glare lies where one more digit could be, so the number has no known end."""
-    side, radius = rng.choice([-1, -1, 1]), digits.height * rng.uniform(0.6, 1.4)
+    side, radius = rng.choice([-1, -1, 1]), digits.height * rng.uniform(0.6, 2)
     tip, y = digits.point(side * (digits.width / 2 + digits.height * rng.uniform(0.08, 0.35)), rng.gauss(0, 4))
-    if rng.random() < 0.5:
+    if rng.random() < 0.4:
         image = add_thumb(image, tip + side * 2 * radius, y, radius, rng.randint(60, 220), rng.choice([0, -side * 8]))
     else:
-        image = cv2.convertScaleAbs(add_glare(image, tip + side * 1.15 * radius, y, radius), alpha=rng.uniform(0.7, 1))
+        image = cv2.convertScaleAbs(
+            add_glare(image, tip + side * rng.uniform(1, 1.4) * radius, y, radius), alpha=rng.uniform(0.7, 1)
+        )
     return image, digits, UNKNOWN + text if side < 0 else text + UNKNOWN

@@ -36,7 +36,12 @@ def draw_segments(rng: Random, text: str) -> Print:
     )
     ghost = rng.choice([0, 0, 0, rng.randint(8, 40), rng.randint(20, 80)])
     point = max(1.0, stroke * rng.uniform(0.28, rng.choice([0.5, 0.85])))
-    style, comma, own_cell = rng.random(), rng.random() < 0.12, rng.random() < 0.1
+    if is_meter := len(text) > 3 and rng.random() < 0.45:  # slim, crowded, and with a speck for a point
+        width, stroke, gap = _HEIGHT * rng.uniform(0.27, 0.45), _HEIGHT * rng.uniform(0.05, 0.1), rng.uniform(0, 1)
+        space, point = stroke + _HEIGHT * rng.uniform(0.08, 0.17), stroke * rng.uniform(0.25, 0.55)
+        ghost = rng.choice([0, 0, 0, ghost // 3])
+    aside, lower = rng.uniform(-0.2, 0.15) * space, rng.choice([0, rng.uniform(-0.3, 1.5) * point])
+    style, comma, own_cell = rng.random(), rng.random() < 0.12 * (not is_meter), rng.random() < 0.1
     ink = np.zeros((3 * _HEIGHT, round((len(text) + 10) * (width + space))), np.uint8)
     unlit = rng.choice([0, 1, 2, 3, 4]) if ghost else 0  # places before the number
     pen, spans = (5 - unlit) * (width + space), []
@@ -49,8 +54,8 @@ def draw_segments(rng: Random, text: str) -> Print:
     for place, character in enumerate(" " * unlit + text, -unlit):
         spans.append((round(pen), round(pen + width)))
         if character in ".:":
-            x = pen - space / 2 + own_cell * 0.3 * space
-            for y in (_HEIGHT + stroke / 2 - point,) if character == "." else (0.3 * _HEIGHT, 0.7 * _HEIGHT):
+            x = pen - space / 2 + aside + own_cell * 0.3 * space
+            for y in (_HEIGHT + stroke / 2 - point + lower,) if character == "." else (0.3 * _HEIGHT, 0.7 * _HEIGHT):
                 tail = 2.5 * point * (comma and character == ".")
                 fill(
                     [
@@ -96,9 +101,11 @@ def any_segments(rng: Random, text: str) -> Print:
 
 
 def any_reading(rng: Random) -> str:
-    text = texts.digits(rng, rng.choice([1, 2, 2, 3, 3, 4, 5, 6])) + rng.choice(
+    text = texts.digits(rng, rng.choice([1, 2, 2, 3, 3, 4, 4, 5, 6, 7])) + rng.choice(
         ["", *["." + texts.digits(rng, rng.choice([1, 1, 2, 2, 3]))] * 3] * 4 + [":" + texts.digits(rng, 2)]
     )
+    if len(text) > 4 and rng.random() < 0.15:
+        text = "0" * (zeros := rng.randint(1, 3)) + text[zeros:]
     if rng.random() < 0.03:
         place = rng.randrange(len(text))
         text = text[:place] + UNKNOWN + text[place + 1 :]
@@ -153,7 +160,7 @@ def behind_glass(rng: Random, ink: Mask) -> Grey:
     image *= 1 + (smooth_noise(rng, ink.shape, rng.uniform(30, 150)).astype(np.float32) - 128) * rng.uniform(0, 0.004)
     if contrast < 0 and rng.random() < 0.6:
         image *= _recess(rng, ink.shape)
-    for _ in range(rng.choice([0, 1, 1, 2, 2, 3])):
+    for _ in range(rng.choice([0, 0, 1, 1, 2, 3])):
         image += _reflection(rng, ink.shape) * np.float32(min(abs(contrast), 50))
     for rim in (
         image[: rng.randint(1, 5)],
