@@ -7,6 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 import pytest
+import zxingcpp
 
 from glyphwire import Reader
 from glyphwire.bundles.runtime import Graph
@@ -99,6 +100,16 @@ def test_a_veto_counts_after_it_is_covered():
     hidden = Good(np.where(np.arange(len(was.image))[:, None] < 46, 220, was.image).astype("u1"), None)
     assert sent(rest(hidden, 6)) == ["5.95"]
     assert sent(rest(was, 2) + rest(hidden, 6) + slide(hidden, MIDDLE, MIDDLE + 60, 10)) == []
+
+
+def test_a_fast_item_waits_for_a_sharper_frame_unless_none_can_come():
+    was = good("Was", "5.95")
+    smeared = Good(np.where(np.arange(len(was.image))[:, None] < 46, 220, was.image).astype("u1"), None)
+    arrival = slide(smeared, outside(smeared, LEFT), MIDDLE, 8)
+    assert sent(arrival + rest(was, 4)) == []
+    camera = kiosk()
+    assert camera.play(EMPTY + arrival) == []
+    assert [each.reading.value for each in camera.scanner.tracker.end().messages] == ["5.95"]
 
 
 def test_the_tallest_amount_is_sent_although_a_smaller_one_came_first():
@@ -208,6 +219,24 @@ def test_a_record_is_gathered_from_different_frames_and_sent_once(tmp_path):
     assert 1.3 * 28 * (len(rows) - 1) > 2 * MIDDLE.imag  # the two are never in view together
     assert sent(cross(good(*rows), BELOW, 30), str(profile)) == ["8.60 23/05/2031"]
     assert sent(cross(good(*rows[:-1]), BELOW, 30), str(profile)) == []
+
+
+def test_a_barcode_is_sent_although_most_frames_fail_to_decode_it():
+    bars = np.array(zxingcpp.create_barcode("CRATE-5521", zxingcpp.QRCode).to_image(scale=3))
+    words = sheet(["Keep upright"], 40)
+    whole = np.vstack([np.pad(bars, ((8, 8), (20, len(words.T) - len(bars.T) - 20)), "edge").clip(35, 220), words])
+    glared = np.where(np.arange(len(whole))[:, None] < 60, 220, whole).astype("u1")
+    shots = [rest(Good(whole if step > 7 else glared, None), 1, MIDDLE + 4 * step)[0] for step in range(11)]
+    assert sent(shots, "barcode") == sent(shots, "price", "barcode") == ["CRATE-5521"]
+
+
+def test_a_clock_that_starts_again_loses_no_item_and_repeats_none():
+    camera = kiosk()
+    camera.frames = 9000
+    assert len(camera.play(EMPTY + AT_REST)) == 1
+    camera.frames = 0
+    shots = AT_REST + over(set_down(SOAP), Placed(RICE)) + EMPTY * 16 + AT_REST
+    assert [value for _, value in camera.play(shots)] == ["6.35", "27.80"]
 
 
 def test_free_text_is_sent_whole_and_once():

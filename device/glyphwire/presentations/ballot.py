@@ -138,7 +138,7 @@ def _opposes(other: _Tally, candidate: _Tally) -> bool:
     if candidate.view.holds(other.view) and not other.view.holds(candidate.view) and _shows_cause(candidate, other):
         return False  # that was a verdict on a part
     if other.reading.reason is Reason.NO_MATCH:  # it counts only if it passed over these very characters
-        return (printed_value(candidate.reading) or candidate.view.text) in other.view.text
+        return bool(printed := printed_value(candidate.reading)) and printed in other.view.text
     return True
 
 

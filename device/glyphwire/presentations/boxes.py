@@ -7,6 +7,10 @@ def widened(box: Box, by: float) -> Box:
     return int(box[0] - by), int(box[1] - by), int(box[2] + by), int(box[3] + by)
 
 
+def moved(box: Box, by: complex) -> Box:
+    return int(box[0] + by.real), int(box[1] + by.imag), int(box[2] + by.real), int(box[3] + by.imag)
+
+
 def middle(box: Box) -> complex:
     return complex(box[0] + box[2], box[1] + box[3]) / 2
 

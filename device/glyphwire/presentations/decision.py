@@ -40,6 +40,9 @@ class Decision:
         if reading.value is not None and (not self.sent or reading.value == self.sent[-1].value):
             self._spots = [view.spot(quad) for quad in reading.place]
 
+    def has_sent(self, reading: Reading) -> bool:
+        return any(_is_the_same(each, reading) for each in self.sent)
+
     def take(self, rules: Rules, is_still: bool) -> Reading | None:
         """The message that is due, if any. Call it once the item has shown all that it will."""
         frames = 1 if is_still else _FRAMES_TO_REPLACE if self.sent else _FRAMES
@@ -60,10 +63,7 @@ class Decision:
         if self.shows_display:
             return reading.value != last.value and not is_flicker(last.value or "", reading.value or "")
         # What was sent before the last may have lain under it.
-        sent = [last] if rules.is_a_picture_an_item else self.sent
-        if reading.identity is None:
-            return all(has_sure_change(each.value or "", reading.value or "") for each in sent)
-        return all(reading.identity != each.identity for each in sent)
+        return not (_is_the_same(last, reading) if rules.is_a_picture_an_item else self.has_sent(reading))
 
     def _may_replace(self, reading: Reading, view: View, rules: Rules) -> bool:
         """Not if the value is other print of the same item, or what a cover has left of the last one."""
@@ -72,12 +72,18 @@ class Decision:
             return False
         if rules.is_a_picture_an_item or (reading.identity is None and reading.profile == last.profile):
             return True
-        is_in_place = all(
+        is_in_place = bool(reading.place) and all(
             any(abs(view.spot(quad) - spot) < quad.height + quad.width / 4 for spot in self._spots)
             for quad in reading.place
         )
         is_remnant = any(each and is_part(each, old) for each in _printed_fields(reading) for old in self._printed)
         return reading.profile == last.profile and is_in_place and not (is_remnant or reading.identity in self._rivals)
+
+
+def _is_the_same(old: Reading, new: Reading) -> bool:
+    if old.identity is None and new.identity is None:
+        return not has_sure_change(old.value or "", new.value or "")
+    return old.identity == new.identity
 
 
 def _printed_fields(reading: Reading) -> list[str]:

@@ -1,5 +1,6 @@
 """Tells when all of an item's print that is going to show has shown."""
 
+import math
 from dataclasses import dataclass
 
 from glyphwire.geometry import Box
@@ -27,7 +28,11 @@ class Entrance:
     def __init__(self, time: float) -> None:
         self._sides = {side: _Side(time) for side in range(4)}
         self._grew_at, self._characters, self._area, self._height = time, 0, 0, 1.0
-        self._stayed_at, self._stayed_since = 0j, time
+        self._stayed_at, self._stayed_since, self._whole_at = 0j, time, math.inf
+
+    def has_been_whole(self, time: float) -> bool:
+        """Whether a frame before this one has shown all of it."""
+        return time > self._whole_at
 
     def see_print(self, time: float, characters: int, room: Box, height: float) -> None:
         """`room` is how far the print is from each side of the frame."""
@@ -45,13 +50,16 @@ class Entrance:
                 side.furthest, side.grew_at = inward, time
         if not self._sides and area > _MORE_AREA * self._area:  # it may be coming out from under something
             self._grew_at = time
+        if not self._sides:
+            self._whole_at = min(self._whole_at, time)
         self._area = max(self._area, area)
         if abs(travel - self._stayed_at) > self._height:
             self._stayed_at, self._stayed_since = travel, time
 
-    def is_complete(self, time: float, still_for: float, has_left: bool) -> bool:
+    def is_complete(self, time: float, still_for: float, has_left: bool, is_fast: bool = False) -> bool:
         if not self._sides:
-            return time > self._grew_at
+            # Speed smears small print first, and a veto is often small. A later frame may yet show it.
+            return time > self._grew_at + (_QUIET if is_fast else 0)
         quiet_for = time - max(self._grew_at, *(side.grew_at for side in self._sides.values()))
         # Where the print stands close to a side, its next row or word may be just out of view.
         is_halted = any(side.room < _CLEAR and side.furthest > _SLID * self._height for side in self._sides.values())

@@ -9,7 +9,7 @@ from glyphwire.presentations.change import halve
 
 _MOST_SIDE = 200  # pixels of a thumbnail
 # A pixel is bare if it is this near to the ground: a share of its level, and some grey levels.
-_TOLERANCE, _GRAIN = 0.1, 3
+_TOLERANCE, _GRAIN = 0.08, 3
 _GUESSED_TOLERANCE = 0.22
 # How far the light may be taken to have changed. With no print in view, it may as well be a cover.
 _GAIN_WITH_PRINT, _GAIN_WITHOUT = 1.5, 1.07
@@ -60,7 +60,7 @@ class Ground:
         left, top, right, bottom = (max(0, side // 2) for side in box)
         pixels = self.half[top : bottom + 1 : 2, left : right + 1 : 3]
         level = cv2.mean(self._levels[self.part(box)])[0] * self._believed_gain
-        return bool(pixels.size) and abs(middle_of(pixels) - level) > 1.7 * (_TOLERANCE * level + _GRAIN)
+        return bool(pixels.size) and abs(middle_of(pixels) - level) > 1.5 * (_TOLERANCE * level + _GRAIN)
 
     def learn(self, time: float, kept: list[Box]) -> None:
         """Creeps towards the last frame, except in the `kept` boxes, where items lie. Those follow the light alone."""
@@ -111,7 +111,7 @@ class Ground:
     def _paint_out(self, found: tuple[slice, slice]) -> None:
         levels, patch = cv2.convertScaleAbs(self._levels), self._levels[found]
         paper = middle_of(np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]]))
-        sheet = (np.abs(self._levels - paper) < 1.5 * _TOLERANCE * paper + _GRAIN).view(np.uint8)
+        sheet = (np.abs(self._levels - paper) < 2 * _TOLERANCE * paper + _GRAIN).view(np.uint8)
         sheet[found] = 1
         left, top, width, height = cv2.floodFill(sheet, None, (found[1].start, found[0].start), 2)[3]
         if width * height > 0.6 * levels.size:  # paper and counter are one

@@ -3,18 +3,21 @@
 from dataclasses import replace
 
 from glyphwire.geometry import Box, Grey
-from glyphwire.presentations.boxes import distance, middle, room_around, widened
+from glyphwire.presentations.boxes import distance, middle, moved, room_around, widened
 from glyphwire.presentations.change import ChangeDetector
 from glyphwire.presentations.decision import Decision
 from glyphwire.presentations.entrance import Entrance
-from glyphwire.presentations.marks import MOST_MARKS, Fit, Mark, best_fit, box_of, most_telling_marks
+from glyphwire.presentations.marks import MOST_MARKS, Fit, Mark, are_different, best_fit, box_of, most_telling_marks
 from glyphwire.presentations.shapes import Shapes
+from glyphwire.reading import Reading
 
 # A frame speaks for at most this long, so that missing frames do not count as time out of view.
 LONGEST_FRAME = 0.2
 # How far an item may be from where it is expected, in lengths of the frame: at once, and for each second of a frame.
 _REACH, _REACH_A_SECOND = 0.13, 3
 _FIXED = 0.15  # heights of its print that an item may seem to move, and yet lie still
+_ENTERING = 2  # heights from a side of the frame
+_FAST = 8  # heights a second
 _SHARE_THAT_CLASHES = 0.2
 _SECONDS_AHEAD = 0.06
 _SECONDS_TO_PASS = 1.5  # for the rest of a sheet whose print has left the frame
@@ -33,6 +36,7 @@ class Item:
         self.shape, self._shape_box = 0, self.box
         self.absent_for, self.is_absent, self.has_left, self.is_guessed = 0.0, False, False, False
         self._was_leaving = False
+        self._sheet: Box | None = None  # its shape when that was last clear of the frame's sides, less its travel
         self.lookalikes: list[
             Item
         ] = []  # that were out of sight nearby when it appeared, and that it may turn out to be
@@ -80,11 +84,26 @@ class Item:
         """Whether its print has gone out of the frame undecided, while more may be coming in."""
         return self._was_leaving and not self.decision.is_made and time - self.seen_at < _SECONDS_TO_PASS
 
-    def is_complete(self, time: float) -> bool:
-        """Whether it has shown all that it will. One that was lost in mid-view may go on as another item."""
+    def is_complete(self, time: float, is_last_chance: bool = False) -> bool:
+        """Whether it has shown all that it will."""
         if not self.is_seen:
+            if self.entrance.has_been_whole(time):
+                return self._was_leaving or self.is_absent or is_last_chance
             return self._was_leaving and self.has_left and self.entrance.is_complete(time, 0, has_left=True)
-        return self.entrance.is_complete(time, time - self._still_since, has_left=False)
+        is_fast = abs(self._velocity) > _FAST * self.height and not is_last_chance
+        return self.entrance.is_complete(time, time - self._still_since, False, is_fast)
+
+    def has_ended_before(self, mark: Mark, time: float) -> bool:
+        """Whether it was seen whole, and the mark is off its sheet and only now coming into the frame."""
+        is_entering = min(room_around(mark.box, self._frame)) < _ENTERING * mark.height
+        is_off = self._sheet is not None and distance(mark.at - self.travel, self._sheet) > self.height / 2
+        return is_entering and is_off and self.entrance.has_been_whole(time)
+
+    def repeats(self, reading: Reading) -> bool:
+        """Whether it is most likely an item that was lost from sight, and has sent this already."""
+        return any(
+            each.decision.has_sent(reading) and not are_different(each.marks, self.marks) for each in self.lookalikes
+        )
 
     def reach(self, elapsed: float) -> float:
         return max(self._frame) * (_REACH + _REACH_A_SECOND * elapsed)
@@ -92,8 +111,8 @@ class Item:
     def fit(self, seen: list[Mark], shapes: Shapes, time: float, elapsed: float) -> Fit | None:
         expected = self._velocity * min(LONGEST_FRAME, time - self.seen_at) * (not self.is_guessed)
         reach = self.reach(elapsed)
-        is_lifted = not self.has_left and not self._was_leaving and shapes.is_bare(self.box)
-        own_shape = 0 if self.is_seen or self.has_left or self._was_leaving else shapes.largest_in(self.box, set())
+        is_lifted = not self.has_left and not self._was_leaving and shapes.ground.is_bare(self.box)
+        own_shape = 0 if self.has_left or self._was_leaving else shapes.largest_in(self.box, set())
 
         def strain(shift: complex, mark: Mark) -> float:
             far = min(abs(shift - expected), abs(shift) + abs(expected) / 4) / reach
@@ -113,7 +132,9 @@ class Item:
         missed = [mark for mark in self.marks if mark not in found]
         marks = []
         for old in self.marks:
-            new = found.get(old)
+            if new := found.get(old):
+                agree = not new.is_sure or new.text in old.text or old.text in new.text
+                old.is_steady = new.is_steady = old.is_steady and (agree or not old.is_sure)
             # The best reading of a line is kept, or one item could turn into another a little at a time.
             if new and (new.text == old.text or self._is_better(new, old)):
                 marks.append(new)
@@ -134,6 +155,8 @@ class Item:
             self._move(time, self._velocity * (time - self.seen_at))
             self._set_marks(marks)
         elif not (self.decision.is_made and self.is_fixed(time)):  # those may be of something laid on it
+            for mark in marks:
+                mark.is_steady = not self.decision.is_made
             known = [mark.box for mark in self.marks if mark.is_sure and self.decision.is_made]
             self._set_marks(
                 [mark for mark in marks if not any(distance(mark.at, box) == 0 for box in known)] + self.marks
@@ -150,16 +173,19 @@ class Item:
         self._was_leaving = any(
             speed > _FIXED * self.height and gap < speed + self.height for gap, speed in zip(room, outward, strict=True)
         )
+        sides_reached = shapes.sides_reached(self.shape)
+        if not sides_reached and shapes.edgeless.isdisjoint(marks):
+            self._sheet = moved(self._shape_box, -self.travel)
         if not self.decision.sent:
             characters = sum(len(mark.text) for mark in marks if mark.is_sure) * (not self.decision.shows_display)
             self.entrance.see_print(time, characters, room, self.height)
-            self.entrance.see_shape(time, shapes.sides_reached(self.shape), shapes.area(self.shape), self.travel)
+            self.entrance.see_shape(time, sides_reached, shapes.area(self.shape), self.travel)
             self._watch_for_motion(time, box, half)
 
     def miss(self, time: float, shapes: Shapes, taken: set[int]) -> None:
         """Its print was not found. `taken` are the shapes of the items whose print was."""
         self.is_seen, self._still_since = False, time
-        if not shapes.is_bare(self.box):
+        if not shapes.ground.is_bare(self.box):
             self.shape = shapes.largest_in(self.box, set())
             # Once its place has been bare, another item that comes by does not hide it.
             self.is_absent &= self.shape in taken

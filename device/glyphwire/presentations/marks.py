@@ -28,6 +28,7 @@ class Mark:
     height: float
     is_sure: bool
     line: Line
+    is_steady: bool = True  # no clear reading of it has differed
     box: Box = field(init=False)
 
     @classmethod
@@ -76,7 +77,7 @@ class Fit:
 
 
 def plain(text: str) -> str:
-    return "".join(text.replace(UNKNOWN, "").split()).lower()
+    return "".join(text.replace(UNKNOWN, "").replace(",", ".").split()).lower()
 
 
 def is_like(first: str, second: str) -> bool:
@@ -108,6 +109,14 @@ def best_fit(
         if not any((old, new) in fit.pairs for fit in fits):
             fits.append(_fit(old, new, target, known, seen, alike, cost))
     return max(fits, key=lambda fit: fit.score, default=None)
+
+
+def are_different(first: list[Mark], second: list[Mark]) -> bool:
+    """Whether each has clear print that is nothing like any of the other's."""
+    return all(
+        any(_can_clash(mark) and all(partial_ratio(mark.text, each.text) < _UNLIKE for each in those) for mark in these)
+        for these, those in ((first, second), (second, first))
+    )
 
 
 def _aligned(old: Mark, new: Mark, expected: complex) -> complex:
@@ -154,4 +163,4 @@ def _fit(
 
 
 def _can_clash(mark: Mark) -> bool:
-    return mark.is_sure and len(mark.text) >= 3 and mark.line.confidence > _CLEAR
+    return mark.is_sure and mark.is_steady and len(mark.text) >= 3 and mark.line.confidence > _CLEAR

@@ -13,6 +13,7 @@ class Scanner:
     def __init__(self, tracker: Tracker) -> None:
         self.tracker = tracker
         self._changes = ChangeDetector()
+        self._time = self._offset = 0.0
 
     def look_again(self) -> None:
         """The next frame is read even if nothing has changed, as after a trigger or with a new model."""
@@ -24,12 +25,14 @@ class Scanner:
 
     def see(self, frame: Frame, look: Callable[[Frame], Sight | None], voting: bool = True) -> Step:
         """Without `voting`, items are followed and nothing is decided."""
-        half = halve(frame.pixels)
+        # A source that is opened again may start its clock again.
+        self._offset = max(self._offset, self._time - frame.time)
+        self._time, half = frame.time + self._offset, halve(frame.pixels)
         if not (frame.still or self._changes.has_changed(half)):
-            return self.tracker.unchanged(frame.time, voting)
+            return self.tracker.unchanged(self._time, voting)
         if (sight := look(frame)) is None:  # there is no profile to read with
             return Step(was_read=False)
-        return self.tracker.observe(frame.time, half, sight.lines, sight.decide, frame.still, voting)
+        return self.tracker.observe(self._time, half, sight.lines, sight.decide, frame.still, voting)
 
 
 def settle_seconds(reader: Reader) -> dict[str, float]:

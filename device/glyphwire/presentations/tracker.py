@@ -1,27 +1,24 @@
 """One message for each item's stay in view. A pure state machine on frame time."""
 
-import cmath
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
 from glyphwire.geometry import Grey
 from glyphwire.presentations.ballot import View
-from glyphwire.presentations.boxes import distance, overlap, widened
+from glyphwire.presentations.boxes import overlap, widened
 from glyphwire.presentations.decision import Decision
 from glyphwire.presentations.evidence import Evidence, Rules
 from glyphwire.presentations.ground import Ground
 from glyphwire.presentations.item import LONGEST_FRAME, Item
-from glyphwire.presentations.marks import Fit, Mark, box_of, most_telling_marks, plain
+from glyphwire.presentations.marks import Mark, most_telling_marks, plain
 from glyphwire.presentations.shapes import Shapes
-from glyphwire.reading import Line, Reading
+from glyphwire.presentations.sharing import Sharing
+from glyphwire.reading import Line, Reading, Reason
 
 _MOST_ITEMS, _MOST_NEW_ITEMS = 16, 6
 _SECONDS_OF_DISTRUST, _SECONDS_OF_DISTRUST_ANYWHERE = 5, 0.5
 _LINES_SOUGHT_IN_GROUND = 4
-_FAR = 10  # heights between print on paper without an edge, beyond which it is taken for another item's
-_NUDGE, _NUDGE_RADIANS = 1.0, 0.17  # heights; an item in a second picture that has moved more is another
 Decide = Callable[[list[Line]], Reading]
 
 
@@ -85,6 +82,10 @@ class Tracker:
             item.stand_still(time)
         return Step(False, messages=self._conclude(time, False, voting))
 
+    def end(self) -> Step:
+        """No more frames will come, so an item that has been seen whole waits for no sharper one."""
+        return Step(False, messages=self._due(self._time or 0, False, is_last_chance=True))
+
     def observe(
         self, time: float, half: Grey, lines: list[Line], decide: Decide, is_still: bool = False, voting: bool = True
     ) -> Step:
@@ -100,112 +101,29 @@ class Tracker:
         step = Step(True)
         if marks or self.items:
             shapes = Shapes(ground, marks)
-            owned = self._share_out(time, marks, shapes, ground, is_still, is_first and self._distrusted_for is None)
+            owned = self._share_out(time, marks, shapes, is_still, is_first and self._distrusted_for is None)
             step.readings = self._read(time, owned, shapes, half, decide, is_still, voting)
         step.messages = self._conclude(time, is_still, voting)
         return step
 
     def _share_out(
-        self, time: float, marks: list[Mark], shapes: Shapes, ground: Ground, is_still: bool, is_first: bool
+        self, time: float, marks: list[Mark], shapes: Shapes, is_still: bool, is_first: bool
     ) -> dict[Item, list[Mark]]:
         """Gives each mark to an item, known or new."""
-        owned, strayed = self._recognize(time, marks, shapes, is_still)
-        claimed = {mark for each in owned.values() for mark in each}
-        groups: dict[int, list[Mark]] = defaultdict(list)
-        for mark in marks:
-            if mark not in claimed:
-                groups[shapes.under(mark.at)].append(mark)
-        newcomers = [
-            rest for shape, group in groups.items() if (rest := self._join(time, group, shape, owned, shapes, ground))
-        ]
+        elapsed = LONGEST_FRAME if is_still else self._elapsed(time)
+        sharing = Sharing(self.items, marks, shapes, time, elapsed, self.rules)
+        self.items, owned, newcomers = sharing.items, sharing.owned, sharing.newcomers
         # Without a ground learned from many frames, nothing shows that two stretches of print are apart.
-        if is_first or is_still or self.rules.is_triggered or len(newcomers) > _MOST_NEW_ITEMS:
-            newcomers = [[mark for group in newcomers for mark in group]] if newcomers else []
-        frame = 0, 0, 2 * ground.half.shape[1], 2 * len(ground.half)
+        if newcomers and (is_first or is_still or self.rules.is_triggered or len(newcomers) > _MOST_NEW_ITEMS):
+            newcomers = [[mark for group in newcomers for mark in group]]
+        height, width = shapes.ground.half.shape
         for group in newcomers:
-            is_silent = self._was_there_before(group, ground) or any(
-                mark.is_sure and mark.text == old.text and abs(mark.at - old.at) < reach
-                for old, reach in strayed
-                for mark in group
-            )
-            item = Item(next(self._numbers), time, group, frame, is_silent)
-            item.lookalikes = [each for each in self.items if each.may_come_back_as(item, self._elapsed(time))]
+            is_silent = self._was_there_before(group, shapes.ground) or sharing.has_strayed(group)
+            item = Item(next(self._numbers), time, group, (0, 0, 2 * width, 2 * height), is_silent)
+            item.lookalikes = [each for each in self.items if each.may_come_back_as(item, elapsed)]
             self.items.append(item)
             owned[item] = group
         return owned
-
-    def _recognize(
-        self, time: float, marks: list[Mark], shapes: Shapes, is_still: bool
-    ) -> tuple[dict[Item, list[Mark]], list[tuple[Mark, float]]]:
-        """Follows the known items. Also gives the marks that sent ones have lost, and how far those can have gone."""
-        free, elapsed = most_telling_marks(marks), LONGEST_FRAME if is_still else self._elapsed(time)
-        fits = {item: fit for item in self.items if free and (fit := item.fit(free, shapes, time, elapsed))}
-        for item in [item for item in fits if _is_a_double(item, fits, shapes)]:
-            self.items.remove(item)
-            del fits[item]
-        chosen: dict[Item, Fit] = {}
-        for item in sorted(fits, key=lambda item: (not item.is_seen, not item.is_worth_keeping, -fits[item].score)):
-            if any(
-                item in other.lookalikes and _share_a_shape(fits[item], fit, shapes) for other, fit in chosen.items()
-            ):
-                continue
-            is_free = all(mark in free for mark in fits[item].found)
-            if fit := fits[item] if is_free else item.fit(free, shapes, time, elapsed):
-                chosen[item], found = fit, set(fit.found)
-                free = [mark for mark in free if mark not in found]
-        owned, strayed = {}, []
-        for item, fit in chosen.items():
-            has_moved = (
-                abs(fit.target - fit.origin) > _NUDGE * item.height or abs(cmath.phase(fit.turn)) > _NUDGE_RADIANS
-            )
-            if item.is_replaced(fit, set(free)) or (has_moved and self.rules.is_a_picture_an_item):
-                continue
-            owned[item], was_seen = fit.found, item.is_seen
-            missed = item.follow(time, fit)
-            if was_seen and item.decision.is_made and not is_still:
-                strayed += [(mark, item.reach(elapsed)) for mark in missed]
-        for item in self.items:
-            item.is_seen = item in owned
-        if self.rules.is_a_picture_an_item and marks:
-            self.items = [item for item in self.items if item in owned]
-        return owned, strayed
-
-    def _join(
-        self, time: float, group: list[Mark], shape: int, owned: dict[Item, list[Mark]], shapes: Shapes, ground: Ground
-    ) -> list[Mark]:
-        """Hands unknown marks that share a shape to the known item that they are part of. Gives back the rest."""
-        lost = [item for item in self.items if item not in owned and not item.has_left]
-        for item in lost:
-            if item.decision.shows_display and (own := [mark for mark in group if overlap(mark.box, item.box)]):
-                item.take(time, own)
-                owned[item], group = own, [mark for mark in group if mark not in own]
-        if not group:
-            return []
-        hosts = [item for item, own in owned.items() if any(shapes.under(mark.at) == shape for mark in own)]
-        hosts = [item for item in hosts if self.rules.is_triggered or not _is_apart(time, item, group, shapes, ground)]
-        # A sign or an item that was sent gives way to what is being laid on it.
-        hosts = [item for item in hosts if not (item.decision.is_made and item.is_fixed(time))] or hosts
-        lost = [item for item in lost if item not in owned]
-        hosts = (
-            hosts
-            or [item for item in lost if item.is_passing(time) and shapes.largest_in(item.box, set()) == shape][-1:]
-        )
-        if hosts:
-            shares = defaultdict(list)
-            for mark in group:
-                shares[min(hosts, key=lambda item: distance(mark.at, item.box))].append(mark)
-            for item, share in shares.items():
-                item.add(time, share)
-                owned.setdefault(item, []).extend(share)
-            return []
-        box, is_clear = box_of(group), any(mark.is_sure for mark in group)
-        for item in reversed(lost):
-            if not (is_clear and item.is_legible) and overlap(box, widened(item.box, 2 * item.height)):
-                if not item.is_legible:
-                    item.take(time, group)
-                owned[item] = group
-                return []
-        return group
 
     def _was_there_before(self, group: list[Mark], ground: Ground) -> bool:
         """Whether new print may be that of an item which was sent before a restart."""
@@ -237,23 +155,28 @@ class Tracker:
                 item.decision.evidence.miss(time)
                 continue
             reading = decide([mark.line for mark in marks])
-            if voting:
-                words = [plain(word) for mark in marks if mark.is_sure for word in mark.line.text.split()]
-                view = View(plain(reading.text) or "".join(mark.text for mark in marks), words, item.travel)
-                item.decision.vote(time, reading, view, self.rules, is_still)
+            if voting and not self._is_muddled(time, item, reading):
+                item.decision.vote(time, reading, _view(reading, marks, item), self.rules, is_still)
             readings.append(Seen(item.number, reading, item.decision.is_made or not voting))
         return readings
+
+    def _is_muddled(self, time: float, item: Item, reading: Reading) -> bool:
+        """Whether an item that has been seen whole is refused just as it crosses the print of one that was sent."""
+        if reading.reason in (None, Reason.VETOED) or item.is_fixed(time) or not item.entrance.has_been_whole(time):
+            return False
+        near = widened(item.box, item.height)
+        return any(
+            each is not item and each.decision.is_made and not each.is_absent and overlap(near, each.box)
+            for each in self.items
+        )
 
     def _conclude(self, time: float, is_still: bool, voting: bool) -> list[Seen]:
         """Lets the frame's time pass, and gives the messages that are due."""
         # Stills come seconds apart, so one that shows the place empty is enough.
         elapsed, self._time = self.rules.gone_seconds if is_still else self._elapsed(time), time
-        messages = []
         for item in self.items:
             item.pass_time(elapsed)
-            is_due = item.is_seen if is_still else bool(item.decision.sent and item.is_seen) or item.is_complete(time)
-            if voting and is_due and (reading := item.decision.take(self.rules, is_still)):
-                messages.append(Seen(item.number, reading, True))
+        messages = self._due(time, is_still) if voting else []
         self.items = [item for item in self.items if not item.is_gone(time, self.rules.gone_seconds)]
         while len(self.items) > _MOST_ITEMS:
             self.items.remove(
@@ -266,27 +189,25 @@ class Tracker:
             self._ground.learn(time, [box for item in self.items if (box := item.footprint(time))])
         return messages
 
+    def _due(self, time: float, is_still: bool, is_last_chance: bool = False) -> list[Seen]:
+        messages = []
+        # An item that was lost in mid-view may be going on as one of these.
+        doubled = [each for item in self.items if item.is_seen for each in item.lookalikes]
+        for item in self.items:
+            if is_still or item.decision.sent:
+                is_due = item.is_seen
+            else:
+                is_due = item.is_complete(time, is_last_chance) and (item.is_seen or item not in doubled)
+            if is_due and (reading := item.decision.take(self.rules, is_still)) and not item.repeats(reading):
+                messages.append(Seen(item.number, reading, True))
+        return messages
+
     def _elapsed(self, time: float) -> float:
         return 0 if self._time is None else min(LONGEST_FRAME, max(0, time - self._time))
 
 
-def _is_a_double(item: Item, fits: dict[Item, Fit], shapes: Shapes) -> bool:
-    """Whether a new item, now that more of it shows, is just one that was covered or misread when it appeared."""
-    item.lookalikes = [each for each in item.lookalikes if not (each.is_seen or item.decision.sent)]
-    return any(
-        each in fits and each.is_plainly(fits[each]) and _share_a_shape(fits[each], fits[item], shapes)
-        for each in item.lookalikes
-    )
-
-
-def _share_a_shape(first: Fit, second: Fit, shapes: Shapes) -> bool:
-    return shapes.under(first.found[0].at) == shapes.under(second.found[0].at)
-
-
-def _is_apart(time: float, host: Item, group: list[Mark], shapes: Shapes, ground: Ground) -> bool:
-    """Whether marks cannot be the host's, although no bare counter shows between them."""
-    if host.is_fixed(time):
-        return any(mark.is_sure and ground.was_covered_after(mark.box, host.fixed_since) for mark in group)
-    return host.decision.is_made and all(
-        mark in shapes.edgeless and distance(mark.at, host.box) > _FAR * host.height for mark in group
-    )
+def _view(reading: Reading, marks: list[Mark], item: Item) -> View:
+    text = plain(reading.text)
+    unlisted = [mark.text for mark in marks if mark.text not in text]  # barcodes, and what other models read
+    words = [plain(word) for mark in marks if mark.is_sure for word in mark.line.text.split()]
+    return View(text + "".join(unlisted), words, item.travel)

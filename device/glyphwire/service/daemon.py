@@ -189,6 +189,7 @@ class Daemon:
                     self._dispatcher.distrust_view(capture.name)
                 capture.commands.append("enable" if self._dispatcher.is_enabled else "disable")
             case Ended():
+                self._dispatcher.on_end(capture.name, arrived_at)
                 self._ended.add(capture)
 
     def _on_command(self, name: str) -> None:

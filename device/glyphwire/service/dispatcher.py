@@ -7,7 +7,7 @@ from itertools import count
 from glyphwire.presentations.ballot import unconfirmed
 from glyphwire.presentations.evidence import Rules
 from glyphwire.presentations.scanner import Scanner, settle_seconds
-from glyphwire.presentations.tracker import Tracker
+from glyphwire.presentations.tracker import Step, Tracker
 from glyphwire.reading import Frame, Reading, Reason
 from glyphwire.service.config import Config
 from glyphwire.service.duplicates import DuplicateFilter
@@ -67,6 +67,7 @@ class Dispatcher:
             return
         # Each presentation of a recording began with nothing known of it.
         if is_separate or self._recorded.get(source) != picture.presentation:
+            self.on_end(source, now)
             self._recorded[source] = picture.presentation
             scanner.forget()
         step = scanner.see(picture, self.recognition.look, voting=self.is_enabled)
@@ -76,10 +77,14 @@ class Dispatcher:
         for seen in step.readings:
             if seen.item not in sent and not seen.is_settled:
                 self._refuse(seen.reading, picture, seen.item)
-        for message in step.messages:
-            self._accept(message.reading, source, now, picture, message.item)
+        self._accept_all(step, source, now, picture)
         if recorder:
             recorder.see(source, picture, step, scanner.tracker.in_view)
+
+    def on_end(self, source: str, now: float) -> None:
+        """A replay, or one presentation of a recording, has no more frames."""
+        if self.is_enabled and not self._awaits_trigger:
+            self._accept_all(self._scanner(source).tracker.end(), source, now, None)
 
     def on_scan(self, source: str, scan: Scan, now: float) -> None:
         reading = self.recognition.read_scan(scan)
@@ -137,6 +142,10 @@ class Dispatcher:
         if self._triggered_until is not None:
             self._no_read(now)
         self._triggered_until = None
+
+    def _accept_all(self, step: Step, source: str, now: float, picture: Frame | None) -> None:
+        for message in step.messages[:1] if self.config.mode == "trigger" else step.messages:
+            self._accept(message.reading, source, now, picture, message.item)
 
     def _accept(self, reading: Reading, source: str, now: float, picture: Frame | None, item: int | None) -> None:
         if not self._duplicates.admits(reading, source, now):
