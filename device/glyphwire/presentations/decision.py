@@ -2,8 +2,8 @@
 
 from collections import deque
 
-from glyphwire.presentations.ballot import View, printed_value
 from glyphwire.presentations.evidence import Evidence, Rules
+from glyphwire.presentations.field_votes import View, printed_value
 from glyphwire.presentations.marked_text import has_sure_change
 from glyphwire.presentations.settling import is_flicker, is_part
 from glyphwire.reading import Reading

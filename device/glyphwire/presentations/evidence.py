@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from glyphwire.presentations.agreement import Agreement
-from glyphwire.presentations.ballot import Ballot, View
+from glyphwire.presentations.field_votes import FieldVotes, View
 from glyphwire.presentations.settling import Settling
 from glyphwire.reading import Reading, Reason
 
@@ -25,8 +25,8 @@ class _ProfileEvidence:
     def __init__(self, settle_seconds: float) -> None:
         self.last = Reading("")
         self._settling = Settling(settle_seconds) if settle_seconds else None
-        self._field, self._text = Ballot(), Agreement()
-        self._parts: dict[str, Ballot] = defaultdict(Ballot)
+        self._field, self._text = FieldVotes(), Agreement()
+        self._parts: dict[str, FieldVotes] = defaultdict(FieldVotes)
 
     @property
     def exists(self) -> bool:
@@ -51,8 +51,8 @@ class _ProfileEvidence:
         if self._settling:
             self._settling.repeat(time)
         self._text.repeat()
-        for ballot in (self._field, *self._parts.values()):
-            ballot.repeat()
+        for votes in (self._field, *self._parts.values()):
+            votes.repeat()
 
     def winner(self, least_frames: int, send_doubtful: bool) -> Reading | None:
         if self._settling:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from glyphwire.geometry import Grey
-from glyphwire.presentations.ballot import View
 from glyphwire.presentations.boxes import overlap, widened
 from glyphwire.presentations.decision import Decision
 from glyphwire.presentations.evidence import Evidence, Rules
+from glyphwire.presentations.field_votes import View
 from glyphwire.presentations.ground import Ground
 from glyphwire.presentations.item import LONGEST_FRAME, Item
 from glyphwire.presentations.marks import Mark, most_telling_marks, plain

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
-from glyphwire.presentations.ballot import unconfirmed
 from glyphwire.presentations.evidence import Rules
+from glyphwire.presentations.field_votes import unconfirmed
 from glyphwire.presentations.scanner import Scanner, settle_seconds
 from glyphwire.presentations.tracker import Step, Tracker
 from glyphwire.reading import Frame, Reading, Reason

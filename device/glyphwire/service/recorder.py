@@ -11,7 +11,7 @@ from typing import NamedTuple
 import cv2
 
 from glyphwire.errors import InputError
-from glyphwire.presentations.ballot import ILLEGIBLE
+from glyphwire.presentations.field_votes import ILLEGIBLE
 from glyphwire.presentations.tracker import Step
 from glyphwire.reading import Frame, Reading, Reason
 from glyphwire.sources.recording import Recorded

@@ -56,7 +56,7 @@ class _Tally:
         return self.view.spot(self.reading.place[0])
 
 
-class Ballot:
+class FieldVotes:
     def __init__(self) -> None:
         self._tallies: dict[tuple[str | None, Reason | None, str | None], _Tally] = {}
         self._unconfirmed: _Tally | None = None
