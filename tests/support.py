@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from random import Random
@@ -68,9 +69,17 @@ def eventually(condition):
 
 
 class Wire(PseudoTerminal):
+    """The kernel gives a closed terminal's number to the next test, where a daemon that lost it would take it over.
+
+    So `path` is a link that goes when the wire closes, and leads through this process in case that is killed.
+    """
+
     def __init__(self):
         super().__init__()
         self.unread, self._is_open = b"", True
+        self._folder = tempfile.TemporaryDirectory(prefix="wire-")
+        self.path = f"{self._folder.name}/port"
+        os.symlink(f"/proc/{os.getpid()}/fd/{self._near}", self.path)
 
     def send(self, data):
         while data:
@@ -93,6 +102,7 @@ class Wire(PseudoTerminal):
 
     def close(self):
         if self._is_open:
+            self._folder.cleanup()
             super().close()
         self._is_open = False
 

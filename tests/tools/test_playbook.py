@@ -62,6 +62,8 @@ class Kiosk:
             "glyphwire_config": str(self.config),
             "glyphwire_restart": self.stop + START,
         }
+
+    def start(self):
         subprocess.run(self.variables["glyphwire_restart"], shell=True, capture_output=True)
         eventually(lambda: (status := ask_status(self.state)) and not status.problems)
 
@@ -82,6 +84,7 @@ def fleet(keys, wire, tmp_path):
         kiosks = [Kiosk(tmp_path / f"kiosk{number}", keys, wire(), wire()) for number in range(count)]
         for each in kiosks:
             stack.callback(subprocess.run, each.stop, shell=True, capture_output=True)
+            each.start()
         return kiosks
 
     with ExitStack() as stack:
