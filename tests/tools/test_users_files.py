@@ -1,15 +1,18 @@
 """Files as people save them, and print outside ASCII."""
 
 import json
+import os
 from random import Random
 
 import cv2
 import pytest
 
-from glyphwire import Reader
+from glyphwire import InputError, Reader
 from glyphwire_training.rendering.conditions import plain
 from glyphwire_training.rendering.fonts import Face, package_files
 from glyphwire_training.rendering.scenes import print_slip
+from glyphwire_training.scoring.folders import Labelled, listed_images
+from glyphwire_training.scoring.set_table import load_set_table
 from support import frame_of, glyphwire, needs_fonts
 
 
@@ -52,6 +55,46 @@ def test_eval_teach_and_doctor_take_them(folder, tmp_path):
     assert (done.returncode, json.loads(done.stdout)["right"]) == (0, 3)
     assert glyphwire("teach", folder, "--out", folder / "Bon été.gwm", "--method", "matrix").returncode == 0
     assert glyphwire("doctor", "--config", folder / "config.toml", "--state-dir", tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Tags of May\n\nimage,price\na.JPG,0450\nb.png,\n",
+        "sep=;\nprice;image\n0450;a.JPG\n;;\n;b.png\n",
+        'Photo,,\nimage,shop,Value\na.JPG,"Leeds, north",0450\nb.png,York,\n',
+    ],
+)
+def test_a_list_of_images_may_have_a_title_and_other_columns(content, tmp_path):
+    from_windows(path := tmp_path / "list.csv", content)
+    assert [(each.image.name, each.truth()) for each in listed_images(path)] == [("a.JPG", "0450"), ("b.png", "")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("list.csv", "a.png,4.50\nb.png,1.20\n", "expected a header"),
+        ("list.csv", "image,net,gross\na.png,4.50,5.40\n", "line 1: the header must have one column named `value`"),
+        ("list.csv", "image,value\na.png,4.50\nb.png,4,50\n", "line 3: more cells than columns"),
+        ("list.csv", "image,value\na.png,4.50\nSum,4.50\n", "line 3: expected an image"),
+        ("a.boxes.csv", "left;top;right;bottom;text\n10;20;1.200;60;A\n", "line 2: the point in 1.200"),
+        (
+            "sets.toml",
+            "[sets.tags]\npath = '.'\nflor = 9\n",
+            r"\[sets.tags\]: unknown key `flor`; did you mean `floor`",
+        ),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused_at_its_line(name, content, message, tmp_path):
+    (path := tmp_path / name).write_text(content)
+    load = {"list.csv": listed_images, "sets.toml": load_set_table}.get(name)
+    with pytest.raises(InputError, match=message):
+        load(path) if load else Labelled(path, None, path, None).boxes()
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(folder, tmp_path):
+    done = glyphwire("eval", folder, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert done.returncode == 0 and r"Caisse n\xb01" in done.stdout
 
 
 @needs_fonts

@@ -1,6 +1,7 @@
 """The `glyphwire` command. Only the chosen subcommand is imported, which keeps a cold start short."""
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
@@ -47,6 +48,8 @@ def main() -> int:
     from glyphwire.errors import InputError
 
     cv2.setNumThreads(1)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label or a file's name may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status: int = command.run(arguments)
         sys.stdout.flush()

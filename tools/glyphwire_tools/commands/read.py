@@ -29,11 +29,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A file's name may be in any encoding, and the csv module ends its own lines.
-        sys.stdout.reconfigure(errors="backslashreplace")
-        if arguments.csv:
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    if arguments.csv and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # csv ends its own lines
     status, kept = READ, []
     for outcome in Batch(arguments).outcomes():
         status = max(status, BAD_INPUT if outcome.is_fault else NO_READ if outcome.value is None else READ)

@@ -10,6 +10,7 @@ from glyphwire.errors import InputError
 from glyphwire.geometry import Quad
 from glyphwire.system.images import image_files
 from glyphwire.system.text_files import read_text
+from glyphwire_training.scoring.tables import read_list, read_places
 
 _BOX_COLUMNS = ("left", "top", "right", "bottom")
 _QUAD_COLUMNS = ("x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")
@@ -33,13 +34,13 @@ class Labelled:
         return "\n".join(row.strip() for row in read_text(self.truth_file).splitlines() if row.strip())
 
     def boxes(self) -> list["TextBox"]:
-        rows = _read_table(self.boxes_file, _BOX_COLUMNS) if self.boxes_file else []
+        rows = read_places(self.boxes_file, _BOX_COLUMNS) if self.boxes_file else []
         return [TextBox(left, top, right, bottom, text) for (left, top, right, bottom), text in rows]
 
     def quads(self) -> list["TextQuad"]:
         if self.quads_file is None:
             return [TextQuad(box.quad(), box.text) for box in self.boxes()]
-        rows = _read_table(self.quads_file, _QUAD_COLUMNS)
+        rows = read_places(self.quads_file, _QUAD_COLUMNS)
         return [TextQuad(Quad.through(np.reshape(corners, (4, 2))), text) for corners, text in rows]
 
 
@@ -79,40 +80,11 @@ def labelled_images(folder: Path) -> list[Labelled]:
 
 
 def listed_images(path: Path) -> list[Labelled]:
-    """From a table with a header: an image's path from the table's folder, then its truth."""
-    lines = [line for line in read_text(path).splitlines() if line.strip(' \t,;"')]
-    rows = list(csv.reader(lines[1:], delimiter=max(",;\t|", key=lines[0].count))) if lines else []
-    if not rows or any(len(row) < 2 or any(row[2:]) for row in rows):
-        raise InputError(f"{path}: expected a header, and then an image and its value in each row")
-    return [Labelled(path.parent / row[0].strip(), None, None, None, listed_truth=row[1].strip()) for row in rows]
+    """From a table with a header: an image's path from the table's folder, and its truth."""
+    return [Labelled(path.parent / image, None, None, None, listed_truth=value) for image, value in read_list(path)]
 
 
 def write_quads(path: Path, lines: list[TextQuad]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         rows = ([*np.round(each.quad.corners()).astype(int).ravel(), each.text] for each in lines)
         csv.writer(file).writerows([[*_QUAD_COLUMNS, "text"], *rows])
-
-
-def _read_table(path: Path, numbers: tuple[str, ...]) -> list[tuple[list[int], str]]:
-    """Each row's numbers and its text."""
-    lines, columns = read_text(path).splitlines(keepends=True), (*numbers, "text")
-    start = next((n for n, line in enumerate(lines) if all(name in line.lower() for name in columns)), None)
-    if start is None:
-        raise InputError(f"{path}: no header row with {', '.join(columns)}")
-    rows = csv.reader(lines[start:], delimiter=max(",;\t|", key=lines[start].count), skipinitialspace=True)
-    header = [name.strip().lower() for name in next(rows)]
-    table = []
-    for row in rows:
-        cells = dict(zip(header, map(str.strip, row), strict=False))
-        if not any(cells.values()):
-            continue
-        where = f"{path}, line {start + rows.line_num}"
-        if any(row[len(header) :]):
-            raise InputError(f"{where}: more cells than columns; put quotes around text that holds the separator")
-        try:
-            table.append(([round(float(cells[name])) for name in numbers], cells["text"]))
-        except (KeyError, ValueError, OverflowError):
-            raise InputError(
-                f"{where}: expected {len(numbers)} numbers and a text under {', '.join(columns)}"
-            ) from None
-    return table

@@ -1,16 +1,16 @@
 """A table of labelled sets: how each is scored, and what it must reach."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from glyphwire.system.text_files import parse_toml, read_text
+from glyphwire.system.text_files import convert_table, read_toml
 from glyphwire_training.scoring.score import Measure, Score
 
 
 class SetEntry(Struct, frozen=True, forbid_unknown_fields=True):
-    path: str  # a folder or a list of images
+    path: Annotated[str, Meta(min_length=1)]  # a folder or a list of images
     profile: str = "text"
     line: bool = False
     measure: Measure | None = None
@@ -25,8 +25,9 @@ class SetEntry(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Table(Struct, frozen=True, forbid_unknown_fields=True):
-    sets: dict[str, SetEntry]
+    sets: dict[str, dict[str, Any]]
 
 
 def load_set_table(path: Path) -> dict[str, SetEntry]:
-    return parse_toml(read_text(path), _Table, str(path)).sets
+    sets = read_toml(path, _Table).sets
+    return {name: convert_table(each, SetEntry, f"{path}: [sets.{name}]") for name, each in sets.items()}
