@@ -38,7 +38,7 @@ NOT_PRICES = [
     *["4 for 6.00", "Any 3 for £10.00", "3/$4.00", "2 für 3,00 €", "2 pour 5,00", "two for 3.00", "3 x 1.20"],
     *["$2.00 OFF", "Discount 1.50", "Coupon: $0.50", "RRP 24.99", "18.40 CR", "Save 1.00"],
     *["2.25 kgs", "0.75 litres", "Weight (lb) 1.25", "Net wt 0.45", "3.20 € / kg", "7,90 le kg", "9.50 per hour"],
-    *["Unit price 4.10", "1 kg = 3,98", "Price per 100 g 0.89", "12.50 % vol"],
+    *["8.40 perkg", "Unit price 4.10", "1 kg = 3,98", "Price per 100 g 0.89", "12.50 % vol"],
     *["7.45 p.m.", "14.30 Uhr", "Time: 10.15", "9.00-17.30", "24.11.", "Version 4.12", "Rev. 1.02", "v 3.10", "§ 4.10"],
     *[
         "1.5l",

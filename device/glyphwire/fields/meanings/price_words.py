@@ -57,8 +57,8 @@ def _is_number(token: str) -> bool:
 def _rate_length(tokens: list[str]) -> int:
     """How many of the first tokens spell a rate, as "per 100 g" does; 0 if they do not."""
     first, second, third = [*tokens, "", "", ""][:3]
-    if first not in _PER:
-        return 0
+    if first not in _PER:  # a narrow space is easily missed
+        return int(first.startswith(("per", "pro")) and first[3:] in _UNITS)
     if _is_number(second):
         return 3 * (third in _UNITS or (first in ("per", "pro", "je") and bool(third)))
     is_rate = second in _UNITS | _PERIODS or (first in ("/", "per") and second not in _EACH)
