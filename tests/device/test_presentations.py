@@ -11,11 +11,13 @@ import zxingcpp
 
 from glyphwire import Reader
 from glyphwire.bundles.runtime import Graph
+from glyphwire.geometry import Quad
 from glyphwire.presentations.evidence import Rules
 from glyphwire.presentations.scanner import Scanner
+from glyphwire.presentations.settling import Settling
 from glyphwire.presentations.tracker import Tracker
-from glyphwire.reading import Frame
-from glyphwire_tools.counter.goods import sheet
+from glyphwire.reading import Frame, Line, Reading
+from glyphwire_tools.counter.goods import display_window, sheet
 from glyphwire_tools.counter.moves import (
     ABOVE,
     BELOW,
@@ -159,6 +161,12 @@ def test_an_item_laid_on_top_hides_the_one_below(upper, values):
     assert sent(AT_REST + over(set_down(upper, frames=(8, 20, 8)), Placed(RICE)) + AT_REST) == values
 
 
+def test_two_items_whose_print_is_mixed_up_as_they_part_are_not_sent_again():
+    lower, upper = good("14.72"), good("14.75")
+    shots = rest(lower, 4) + over(set_down(upper, (ABOVE, BELOW), (5, 10, 4)), Placed(lower)) + rest(lower, 8)
+    assert sent(shots) == ["14.72", "14.75"]
+
+
 @pytest.mark.parametrize("lead_in", [EMPTY, []], ids=["it came", "it was there"])
 @pytest.mark.parametrize(("frames_away", "messages"), [(13, 1), (16, 2)])
 def test_an_item_is_new_after_half_a_second_out_of_view(frames_away, messages, lead_in):
@@ -187,10 +195,11 @@ def test_a_sign_is_sent_once_and_blocks_nothing(at):
     [
         set_down(RICE) + set_down(HONEY),
         set_down(RICE, (LEFT, LEFT)) + set_down(HONEY),
+        set_down(RICE, (LEFT, BELOW)) + set_down(Good(np.insert(HONEY.image, [48] * 24, 220, 0), None), (BELOW, LEFT)),
         AT_REST + rest(HONEY, 4),
         set_down(RICE) * 2,
     ],
-    ids=["in turn", "by one side", "swapped", "alike"],
+    ids=["in turn", "by one side", "laid out otherwise", "swapped", "alike"],
 )
 def test_two_items_at_one_price_are_two_messages(shots):
     assert sent(shots) == ["27.80"] * 2
@@ -326,21 +335,8 @@ def test_a_frame_of_any_size_is_taken_while_an_item_is_followed(shape):
 
 def weighing(script):
     """Each word is a value, and after an x the number of frames that show it."""
-    lit = dict(zip("0123456789", "abcdef bc abdeg abcdg bcfg acdfg acdefg abc abcdefg abcdfg".split(), strict=True))
-    ends = {"a": (0, 0, 1, 0), "b": (1, 0, 1, 1), "c": (1, 1, 1, 2), "d": (0, 2, 1, 2), "e": (0, 1, 0, 2)}
-    ends |= {"f": (0, 0, 0, 1), "g": (0, 1, 1, 1)}
-    shots = []
-    for value, frames in (word.split("x") for word in script.split()):
-        window, left = np.full((110, 330), 15, np.uint8), 280
-        for character in reversed(value):
-            if character == ".":
-                cv2.circle(window, (left - 10, 80), 3, 240, -1)
-                continue
-            left -= 44
-            for x0, y0, x1, y1 in map(ends.get, lit[character]):
-                cv2.line(window, (left + 24 * x0, 30 + 25 * y0), (left + 24 * x1, 30 + 25 * y1), 240, 4)
-        shots += rest(Good(window, None), int(frames))
-    return shots
+    words = (word.split("x") for word in script.split())
+    return [shot for value, frames in words for shot in rest(Good(display_window(value), None), int(frames))]
 
 
 @pytest.mark.parametrize(
@@ -358,3 +354,15 @@ def weighing(script):
 )
 def test_a_display_must_hold_its_value(script, values):
     assert sent(weighing(script), "display") == values
+
+
+def test_a_digit_that_showed_only_in_refused_frames_is_not_left_out():
+    def reading(text, value):
+        return Reading(text, value, rows=[[Line([], Quad(0, 0, 200, 40, 0), text)]], is_sure=True)
+
+    for before, winner in ("12.50", "46.20"), ("346.20", None):
+        settling = Settling(0.5)
+        settling.vote(0, reading(before, None))
+        settling.vote(0.1, reading("46.20", "46.20"))
+        settling.repeat(0.7)
+        assert getattr(settling.winner(), "value", None) == winner

@@ -57,8 +57,9 @@ class Ground:
 
     def sets_off(self, box: Box) -> bool:
         """Whether the paper of the print in this box can be told from the counter."""
-        left, top, right, bottom = (max(0, side // 2) for side in box)
-        pixels = self.half[top : bottom + 1 : 2, left : right + 1 : 3]
+        left, top, right, bottom = (max(0, side // 2) for side in widened(box, 2))
+        around = self.half[top : bottom + 1, left : right + 1]
+        pixels = around[:: max(1, len(around) - 1)]  # its first row and its last, which hold little ink
         level = cv2.mean(self._levels[self.part(box)])[0] * self._believed_gain
         return bool(pixels.size) and abs(middle_of(pixels) - level) > 1.5 * (_TOLERANCE * level + _GRAIN)
 

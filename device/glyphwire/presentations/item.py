@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from glyphwire.geometry import Box, Grey
-from glyphwire.presentations.boxes import distance, middle, moved, room_around, widened
+from glyphwire.presentations.boxes import distance, middle, moved, overlap, room_around, widened
 from glyphwire.presentations.change import ChangeDetector
 from glyphwire.presentations.decision import Decision
 from glyphwire.presentations.entrance import Entrance
@@ -35,11 +35,11 @@ class Item:
         self.fixed_since, self._fixed_at = time, 0j
         self.shape, self._shape_box = 0, self.box
         self.absent_for, self.is_absent, self.has_left, self.is_guessed = 0.0, False, False, False
-        self._was_leaving = False
+        self._was_leaving = self._has_been_out = False
         self._sheet: Box | None = None  # its shape when that was last clear of the frame's sides, less its travel
-        self.lookalikes: list[
-            Item
-        ] = []  # that were out of sight nearby when it appeared, and that it may turn out to be
+        # The items that were out of sight nearby when it appeared, and that it may turn out to be.
+        self.lookalikes: list[Item] = []
+        self.crossed: set[Item] = set()  # those whose print has met its own, and may have been taken for that
         self._watch: tuple[Box, ChangeDetector] | None = None
         self._still_since = time
 
@@ -99,10 +99,17 @@ class Item:
         is_off = self._sheet is not None and distance(mark.at - self.travel, self._sheet) > self.height / 2
         return is_entering and is_off and self.entrance.has_been_whole(time)
 
+    def meets(self, other: "Item") -> bool:
+        """Whether their print is about to touch. At a side of the frame, items only follow each other in or out."""
+        is_there = other is not self and (other.is_seen or not (other.is_absent or other._was_leaving))
+        is_near = is_there and overlap(widened(self.box, self.height), other.box)
+        return is_near and all(min(room_around(each.box, self._frame)) > each.height for each in (self, other))
+
     def repeats(self, reading: Reading) -> bool:
-        """Whether it is most likely an item that was lost from sight, and has sent this already."""
+        """Whether an item that it may have been mixed up with has sent this already."""
         return any(
-            each.decision.has_sent(reading) and not are_different(each.marks, self.marks) for each in self.lookalikes
+            each.decision.has_sent(reading) and not are_different(each.marks, self.marks)
+            for each in (*self.lookalikes, *self.crossed)
         )
 
     def reach(self, elapsed: float) -> float:
@@ -118,7 +125,12 @@ class Item:
             far = min(abs(shift - expected), abs(shift) + abs(expected) / 4) / reach
             return min(1, far) if is_lifted or (own_shape and shapes.under(mark.at) == own_shape) else far
 
-        return best_fit(self.marks, seen, expected, strain)
+        fit = best_fit(self.marks, seen, expected, strain)
+        if fit and self._has_been_out:  # what comes in by that side may be other goods at one price
+            shape = shapes.under(fit.found[0].at)
+            if are_different(self.marks, [mark for mark in seen if shapes.under(mark.at) == shape]):
+                return None
+        return fit
 
     def is_replaced(self, fit: Fit, free: set[Mark]) -> bool:
         """Whether other print, of no known item, stands where enough of its own did."""
@@ -133,10 +145,9 @@ class Item:
         marks = []
         for old in self.marks:
             if new := found.get(old):
-                agree = not new.is_sure or new.text in old.text or old.text in new.text
-                old.is_steady = new.is_steady = old.is_steady and (agree or not old.is_sure)
+                old.is_steady = new.is_steady = old.is_steady and not new.contradicts(old)
             # The best reading of a line is kept, or one item could turn into another a little at a time.
-            if new and (new.text == old.text or self._is_better(new, old)):
+            if new and self._is_better(new, old):
                 marks.append(new)
             elif new or old.is_sure:
                 marks.append(replace(old, at=fit.moved(old.at), half_length=old.half_length * fit.turn))
@@ -185,6 +196,7 @@ class Item:
     def miss(self, time: float, shapes: Shapes, taken: set[int]) -> None:
         """Its print was not found. `taken` are the shapes of the items whose print was."""
         self.is_seen, self._still_since = False, time
+        self._has_been_out |= self._was_leaving
         if not shapes.ground.is_bare(self.box):
             self.shape = shapes.largest_in(self.box, set())
             # Once its place has been bare, another item that comes by does not hide it.
@@ -222,7 +234,7 @@ class Item:
         return shape if shape and shapes.area(shape) > 2 * self.height**2 else 0
 
     def _is_better(self, new: Mark, old: Mark) -> bool:
-        if self.decision.shows_display or not old.is_sure:
+        if self.decision.shows_display or not old.is_sure or (new.text == old.text and new.is_clear >= old.is_clear):
             return True
         return new.is_sure and (len(new.text), new.line.confidence) >= (len(old.text), old.line.confidence)
 

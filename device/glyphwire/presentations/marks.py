@@ -4,6 +4,7 @@ import cmath
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from rapidfuzz.distance import Levenshtein
 from rapidfuzz.fuzz import partial_ratio
 
 from glyphwire.geometry import Box
@@ -13,7 +14,7 @@ from glyphwire.recognize.alphabet import UNKNOWN
 MOST_MARKS = 16  # that are kept of an item
 _MOST_COMPARED, _MOST_ANCHORS = 60, 6
 _SURE = 0.9  # a line's mean confidence
-_ALIKE, _UNLIKE = 75, 55  # per cent
+_ALIKE, _UNLIKE = 75, 68  # per cent
 _CLEAR = 0.8  # its weakest character
 _LIKE_SIZE = 1.6
 
@@ -28,7 +29,7 @@ class Mark:
     height: float
     is_sure: bool
     line: Line
-    is_steady: bool = True  # no clear reading of it has differed
+    is_steady: bool = True  # no two sure readings of it contradict each other
     box: Box = field(init=False)
 
     @classmethod
@@ -52,9 +53,18 @@ class Mark:
     def worth(self) -> tuple[bool, float]:
         return self.is_sure, self.height * min(12, len(self.text))
 
+    @property
+    def is_clear(self) -> bool:
+        return self.is_sure and self.line.confidence > _CLEAR
+
     def is_like(self, other: "Mark") -> bool:
         """One may be a part of the other, or a little misread."""
         return 1 / _LIKE_SIZE < self.height / other.height < _LIKE_SIZE and is_like(self.text, other.text)
+
+    def contradicts(self, other: "Mark") -> bool:
+        """Whether both are sure, and they differ in more than a character or a cut."""
+        is_part = self.text in other.text or other.text in self.text
+        return self.is_sure and other.is_sure and not is_part and Levenshtein.distance(self.text, other.text) > 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,4 +173,4 @@ def _fit(
 
 
 def _can_clash(mark: Mark) -> bool:
-    return mark.is_sure and mark.is_steady and len(mark.text) >= 3 and mark.line.confidence > _CLEAR
+    return mark.is_steady and len(mark.text) >= 3 and mark.is_clear

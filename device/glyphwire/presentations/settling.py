@@ -1,5 +1,7 @@
 """Waits for a value that changes in place, as on a scale's display, to hold."""
 
+import re
+
 from rapidfuzz.distance import LCSseq
 
 from glyphwire.reading import Reading, Reason
@@ -46,8 +48,8 @@ class Settling:
         return bool(self._held and self._last and self._last.value == self._held.value)
 
     def _see(self, time: float, reading: Reading) -> None:
-        if shown := reading.value or reading.guess:
-            is_back = not self._last or shown != (self._last.value or self._last.guess)
+        if shown := _shown(reading):
+            is_back = not self._last or shown != _shown(self._last)
             self._recent[shown] = time, self._recent.pop(shown, (0, 0))[1] + is_back
             if len(self._recent) > _MOST_REMEMBERED:
                 del self._recent[next(iter(self._recent))]
@@ -74,6 +76,12 @@ class Settling:
             and is_part(value, other)
             for other, (seen_at, times) in self._recent.items()
         )
+
+
+def _shown(reading: Reading) -> str:
+    """Digits that were refused still tell that a later frame lacks one."""
+    tallest = max(reading.lines, key=lambda line: line.quad.height, default=None)
+    return reading.value or reading.guess or re.sub(r"[^-.\d]", "", tallest.text if tallest else "")
 
 
 def is_part(part: str, whole: str) -> bool:

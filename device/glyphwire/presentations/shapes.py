@@ -18,7 +18,8 @@ class Shapes:
     def __init__(self, ground: Ground, marks: list[Mark]) -> None:
         self.ground, scale = ground, ground.scale
         mask = cv2.dilate(cv2.erode(ground.covered, _SPECK, anchor=(0, 0)), _SPECK, anchor=(1, 1))
-        self.edgeless = {mark for mark in marks if not ground.sets_off(mark.box)}
+        # The counter's own grain can read as a character or two, which must not tie items together.
+        self.edgeless = {mark for mark in marks if len(mark.text) + mark.is_sure > 2 and not ground.sets_off(mark.box)}
         last = None
         for mark in marks:
             margin = _UNSEEN_MARGIN if mark in self.edgeless else _MARGIN

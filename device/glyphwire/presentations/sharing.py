@@ -48,12 +48,10 @@ class Sharing:
         self.items = [item for item in self.items if item not in doubles]
         chosen: dict[Item, Fit] = {}
         for item in sorted(fits, key=lambda item: (not item.is_seen, not item.is_worth_keeping, -fits[item].score)):
-            fit: Fit | None = fits[item]
             rivals = [its_fit for other, its_fit in chosen.items() if item in other.lookalikes]
             if item in doubles or any(self._share_a_shape(fits[item], each) for each in rivals):
                 continue
-            if not all(mark in free for mark in fits[item].found):
-                fit = self._fit(item, free)
+            fit = fits[item] if all(mark in free for mark in fits[item].found) else self._fit(item, free)
             if fit:
                 chosen[item], found = fit, set(fit.found)
                 free = [mark for mark in free if mark not in found]

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from glyphwire.geometry import Grey
-from glyphwire.presentations.boxes import overlap, widened
 from glyphwire.presentations.decision import Decision
 from glyphwire.presentations.evidence import Evidence, Rules
 from glyphwire.presentations.field_votes import View
@@ -154,6 +153,9 @@ class Tracker:
             if not marks:
                 item.decision.evidence.miss(time)
                 continue
+            for other in filter(item.meets, self.items):
+                item.crossed.add(other)
+                other.crossed.add(item)
             reading = decide([mark.line for mark in marks])
             if voting and not self._is_muddled(time, item, reading):
                 item.decision.vote(time, reading, _view(reading, marks, item), self.rules, is_still)
@@ -164,11 +166,7 @@ class Tracker:
         """Whether an item that has been seen whole is refused just as it crosses the print of one that was sent."""
         if reading.reason in (None, Reason.VETOED) or item.is_fixed(time) or not item.entrance.has_been_whole(time):
             return False
-        near = widened(item.box, item.height)
-        return any(
-            each is not item and each.decision.is_made and not each.is_absent and overlap(near, each.box)
-            for each in self.items
-        )
+        return any(each.decision.is_made and item.meets(each) for each in self.items)
 
     def _conclude(self, time: float, is_still: bool, voting: bool) -> list[Seen]:
         """Lets the frame's time pass, and gives the messages that are due."""
@@ -182,6 +180,8 @@ class Tracker:
             self.items.remove(
                 min(self.items, key=lambda item: (item.is_seen, item.is_worth_keeping, not item.has_left, item.seen_at))
             )
+        for item in self.items:
+            item.crossed.intersection_update(self.items)
         if self._distrusted_for is not None and self._ground and not self._ground.is_unlit:
             self._distrusted_for += max(elapsed, 1e-3)
             self._distrusted_for = self._distrusted_for if self._distrusted_for < _SECONDS_OF_DISTRUST else None

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 from glyphwire import Reader
 from glyphwire.system.images import as_grey
 from glyphwire_tools.counter.stage import Good
-from glyphwire_training.rendering.display_lines import draw_segments
 from glyphwire_training.rendering.fonts import Face, built_in_face, pick_face
+from glyphwire_training.rendering.segments import ENDS, LIT
 from glyphwire_training.scoring.folders import labelled_images
 
 PROFILES = ["price", "date"]
@@ -29,6 +29,28 @@ def sheet(rows: Sequence[str], size: int = 28, face: Face | None = None, paper: 
     for number, (each, row) in enumerate(zip(fonts, rows, strict=True)):
         ImageDraw.Draw(image).text((width / 2, 1.3 * size * number + 1.15 * size), row, ink, each, "mm")
     return np.array(image)
+
+
+def display_window(
+    value: str, width: int = 23, stroke: int = 5, slant: float = 0, levels: tuple[int, int] = (20, 235)
+) -> np.ndarray:
+    """Seven-segment digits, 44 pixels high. `levels` are those of the window and of a lit segment."""
+    window, left = np.full((100, 360), levels[0], np.uint8), 315.0
+
+    def fill(x0: float, y0: float, x1: float, y1: float) -> None:
+        corners = [(x + slant * (22 - y), y + 28) for x, y in ((x0, y0), (x1, y0), (x1, y1), (x0, y1))]
+        cv2.fillConvexPoly(window, (16 * np.array(corners)).astype(np.int32), levels[1], cv2.LINE_AA, 4)
+
+    half, gap = (stroke - 1) / 2, stroke / 2 + 0.5
+    for character in reversed(value):
+        if character == ".":
+            fill(left - 9 - half, 44 - half, left - 9 + half, 44 + half)
+            continue
+        left -= width + 18
+        for x0, y0, x1, y1 in (ENDS[segment] for segment in LIT[character][0]):
+            across, down = (-gap, half) if y0 == y1 else (half, -gap)
+            fill(left + width * x0 - across, 22 * y0 - down, left + width * x1 + across, 22 * y1 + down)
+    return window
 
 
 class Goods:
@@ -83,17 +105,9 @@ class Goods:
 
     def display(self, values: Sequence[str]) -> list[Good]:
         """One display, showing each value in turn."""
-        style, is_lit = self._rng.random(), self._rng.random() < 0.5
-        ground, lit = (20, 235) if is_lit else (190, 30)
-        shown = []
-        for value in values:
-            drawn = draw_segments(Random(style), value)
-            _, top, right, bottom = drawn.box
-            digits = np.pad(drawn.ink, ((0, 0), (999, 0)))[top:bottom, : 999 + right]
-            digits = cv2.resize(digits, None, fx=44 / len(digits), fy=44 / len(digits), interpolation=cv2.INTER_AREA)
-            window = np.pad(digits[:, -240:], ((25, 25), (10, 50)))
-            shown.append(Good(cv2.addWeighted(window, (lit - ground) / 255, window, 0, ground), value))
-        return shown
+        rng = self._rng
+        style = rng.randint(19, 26), rng.randint(4, 6), rng.choice([0, 0.12]), rng.choice([(20, 235), (190, 30)])
+        return [Good(display_window(value, *style), value) for value in values]
 
     def _sheet(self, rows: list[str], size: int | None = None) -> np.ndarray:
         rng = self._rng

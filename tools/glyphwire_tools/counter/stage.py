@@ -88,8 +88,8 @@ def _lay(scene: Grey, placed: Placed) -> None:
     if abs(smear) > 1.5:
         image = cv2.blur(image, (max(1, round(abs(smear.real))), max(1, round(abs(smear.imag)))))
     middle = placed.good.size / 2
-    matrix = cv2.getRotationMatrix2D((middle.real, middle.imag), placed.degrees, 1)
-    matrix[:, 2] += np.array([(placed.at - middle).real, (placed.at - middle).imag])
+    matrix = np.array(cv2.getRotationMatrix2D((middle.real, middle.imag), placed.degrees, 1), np.float64)
+    matrix[:, 2] += (placed.at - middle).real, (placed.at - middle).imag
     # A thin shadow is all that shows the edge of one sheet on another.
     corners = cv2.transform(np.array([[[0, 0], [1, 0], [1, 1], [0, 1]]]) * [[image.shape[::-1]]] * 1.0, matrix)
     level = _SHADOW * float(image[0, 0])
