@@ -68,6 +68,8 @@ def pointed(text, word, reader):
         ("Amount due\t14.20", "Amount", "14.20", "Amount due"),
         ("LOT 24K17 EXP 09 JAN 2031", "JAN", "09 JAN 2031", "EXP"),
         ("Tea 500g 3.45", "3.45", "3.45", ""),
+        ("1.38 per litre\t4.15", "4.15", "4.15", ""),
+        ("With 20% tax\t4.15", "4.15", "4.15", "tax"),
         ("Serial:K1080", "K1080", "K1080", "Serial:"),
         ("Batch\n7731-A", "7731-A", "7731-A", "Batch"),
         ("FRAGILE GOODS", "GOODS", "FRAGILE GOODS", ""),

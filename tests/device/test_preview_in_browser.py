@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from glyphwire import Reader
-from glyphwire_training.rendering.scenes import Counter, Pose, print_slip
+from glyphwire_training.rendering.scenes import Counter, Pose, add_glare, print_slip
 from page_kiosks import CameraKiosk, FeedKiosk
 from support import PATIENCE, frame_of, free_port, glyphwire, needs, save_frames
 
@@ -132,6 +132,20 @@ def test_each_refused_item_that_slid_by_is_shown_whole_and_explained(daemon, vis
         expect(page.locator("#verdict")).to_contain_text(word)
         expect(page.locator("#advice")).to_contain_text("drag a region")
         expect(page.locator("#lines .cause")).to_have_count(1)
+
+
+def test_a_poor_picture_turns_its_meter_red(daemon, wire, visit):
+    kiosk, frame = FeedKiosk(daemon, wire), frame_of("Rye bread\nTotal 6.45")
+    page = visit(kiosk.port)
+    for picture, warning in [
+        (cv2.GaussianBlur(frame, (0, 0), 3), "Blurred"),
+        (cv2.resize(frame, None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA), "Too small"),
+        (add_glare(frame.copy(), 640, 360, 60), "Glare can hide"),
+    ]:
+        kiosk.show_frame(picture)
+        expect(page.locator("#meters .bad", has_text=warning)).to_be_visible()
+    kiosk.show_frame(255 - frame)
+    expect(page.locator("#meters .good")).to_have_count(3)
 
 
 def test_a_camera_with_a_region_is_set_up_and_then_lost(daemon, wire, visit, tmp_path):

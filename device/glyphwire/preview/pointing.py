@@ -166,7 +166,10 @@ def _label(rows: list[list[Word]], first: Word) -> str:
             word.line for word, along, down in places if -down < 3 * word.quad.height and abs(along) < first.quad.width
         }
         before = [word for word in rows[number - 1] if word.line in over]
-    label: list[str] = []
+    label: list[Word] = []
     while before and lacks_digits(before[-1].text) and len(label) < _MOST_LABEL_WORDS:
-        label.insert(0, before.pop().text)
-    return " ".join(label)
+        label.insert(0, before.pop())
+    # In "9.29 per kg     3.25", the words belong to the value that they follow closely.
+    if label and before and before[-1].line == label[-1].line != first.line and kinds_of([before[-1].text]):
+        return ""
+    return " ".join(word.text for word in label)
