@@ -17,7 +17,7 @@ COMMANDS = {
     "bench": "time glyphwire, beside its peers if they are installed",
     "train": "fit a model and write a bundle",
     "label": "have PP-OCRv6 label the print in photos, for training",
-    "teach": "learn a font in seconds, from its file or from photos",
+    "teach": "learn a print from its font or from photos, or draft a profile",
     "compare": "rebuild the table of per-character methods",
     "keygen": "make a key pair for signing bundles",
     "sign": "sign a bundle",
