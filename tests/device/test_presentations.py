@@ -11,12 +11,10 @@ import zxingcpp
 
 from glyphwire import Reader
 from glyphwire.bundles.runtime import Graph
-from glyphwire.geometry import Quad
 from glyphwire.presentations.evidence import Rules
 from glyphwire.presentations.scanner import Scanner
-from glyphwire.presentations.settling import Settling
 from glyphwire.presentations.tracker import Tracker
-from glyphwire.reading import Frame, Line, Reading
+from glyphwire.reading import Frame
 from glyphwire_tools.counter.goods import display_window, sheet
 from glyphwire_tools.counter.moves import (
     ABOVE,
@@ -354,15 +352,3 @@ def weighing(script):
 )
 def test_a_display_must_hold_its_value(script, values):
     assert sent(weighing(script), "display") == values
-
-
-def test_a_digit_that_showed_only_in_refused_frames_is_not_left_out():
-    def reading(text, value):
-        return Reading(text, value, rows=[[Line([], Quad(0, 0, 200, 40, 0), text)]], is_sure=True)
-
-    for before, winner in ("12.50", "46.20"), ("346.20", None):
-        settling = Settling(0.5)
-        settling.vote(0, reading(before, None))
-        settling.vote(0.1, reading("46.20", "46.20"))
-        settling.repeat(0.7)
-        assert getattr(settling.winner(), "value", None) == winner

@@ -34,6 +34,10 @@ class _ProfileEvidence:
             each and each.has_evidence for each in (self._settling, self._field, self._text, *self._parts.values())
         )
 
+    @property
+    def may_fit(self) -> bool:
+        return self.last.value is not None or self._field.is_in_doubt
+
     def vote(self, time: float, reading: Reading, view: View) -> None:
         self.last = reading
         if self._settling:
@@ -98,6 +102,6 @@ class Evidence:
         for name, evidence in self._profiles.items():
             if won := evidence.winner(least_frames, send_doubtful):
                 return replace(won, profile=name)
-            if evidence.last.value is not None:  # it may yet
+            if evidence.may_fit:
                 break
         return None

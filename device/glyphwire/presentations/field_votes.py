@@ -18,6 +18,8 @@ ILLEGIBLE = {
     Reason.WAY_UP,
     Reason.UNCONVERTIBLE,
 }
+_DOUBTS = Reason.WEAK, Reason.CLOSE_RIVAL  # the value is there, and a character of it cannot be made out
+_SURE_FRAMES = 3  # that outweigh any number of doubts
 _MOST_OUTCOMES = 32
 _SAME_SPOT = 1.5  # heights
 
@@ -50,10 +52,16 @@ class _Tally:
     view: View
     frames: int = 0
     full_frames: int = 0  # that showed about as much as `view`
+    sure_frames: int = 0  # that would have passed as stills
 
     @property
     def spot(self) -> complex:
         return self.view.spot(self.reading.place[0])
+
+    def outweighs(self, doubts: int) -> bool:
+        """A misreading that hovers at the threshold passes it now and then, but is seldom sure."""
+        weight = self.frames + 3 * self.sure_frames
+        return self.sure_frames >= _SURE_FRAMES or weight >= 4 + 2 * doubts
 
 
 class FieldVotes:
@@ -61,11 +69,17 @@ class FieldVotes:
         self._tallies: dict[tuple[str | None, Reason | None, str | None], _Tally] = {}
         self._unconfirmed: _Tally | None = None
         self._is_overrun = False
+        self._frames = self._doubts = 0
         self._refusal = Reading("", reason=Reason.NO_TEXT)
 
     @property
     def has_evidence(self) -> bool:
         return any(reason is not Reason.NO_MATCH or cause for _, reason, cause in self._tallies)
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether a good share of the frames found a value that they could not make out."""
+        return self._doubts > 1 and 3 * self._doubts >= self._frames
 
     @property
     def refusal(self) -> Reading:
@@ -77,6 +91,8 @@ class FieldVotes:
         self._unconfirmed = None
         if reading.value is None:
             self._refusal = most_telling([reading, self._refusal])
+        self._frames += bool(view.text)
+        self._doubts += reading.reason in _DOUBTS
         if reading.reason in ILLEGIBLE:
             return
         key = reading.identity, reading.reason, reading.cause if reading.reason is Reason.NO_MATCH else None
@@ -89,13 +105,16 @@ class FieldVotes:
         if view.size >= tally.view.size:
             tally.reading, tally.view = reading, view
         tally.frames += 1
+        tally.sure_frames += reading.is_sure
         tally.full_frames += view.size >= 0.9 * tally.view.size
         self._unconfirmed = tally if reading.is_sure else None
 
     def repeat(self) -> None:
         """An unchanged frame backs the last reading, if that was sure enough to stand alone as a still."""
         if tally := self._unconfirmed:
-            tally.frames, tally.full_frames = tally.frames + 1, tally.full_frames + 1
+            tally.frames += 1
+            tally.full_frames += 1
+            tally.sure_frames += 1
 
     def winner(self, least_frames: int) -> Reading | None:
         standing = [
@@ -113,7 +132,7 @@ class FieldVotes:
             if not _may_be_a_misreading(other, candidate):
                 return False
             against += other.full_frames
-        return candidate.full_frames > 2 * against
+        return candidate.full_frames > 2 * against and candidate.outweighs(self._doubts)
 
 
 def unconfirmed(reading: Reading) -> Reading:
@@ -149,6 +168,8 @@ def _shows_cause(candidate: _Tally, other: _Tally) -> bool:
 
 def _may_be_a_misreading(other: _Tally, candidate: _Tally) -> bool:
     """Whether both saw the same print, so that more frames can outweigh the other. Hidden print they cannot."""
+    if other.reading.reason is Reason.VETOED and not _shows_cause(candidate, other):
+        return False  # its word is far more often misread than made up
     if not all(is_like(word, candidate.view.text) or word in candidate.view.text for word in other.view.words):
         return False
     if other.full_frames == 1:

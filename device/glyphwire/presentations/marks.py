@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rapidfuzz.distance import Levenshtein
-from rapidfuzz.fuzz import partial_ratio
+from rapidfuzz.fuzz import partial_ratio, ratio
 
 from glyphwire.geometry import Box
 from glyphwire.reading import Line
@@ -14,7 +14,7 @@ from glyphwire.recognize.alphabet import UNKNOWN
 MOST_MARKS = 16  # that are kept of an item
 _MOST_COMPARED, _MOST_ANCHORS = 60, 6
 _SURE = 0.9  # a line's mean confidence
-_ALIKE, _UNLIKE = 75, 68  # per cent
+_ALIKE, _UNLIKE, _UNLIKE_IN_PART = 75, 55, 68  # per cent
 _CLEAR = 0.8  # its weakest character
 _LIKE_SIZE = 1.6
 
@@ -124,7 +124,7 @@ def best_fit(
 def are_different(first: list[Mark], second: list[Mark]) -> bool:
     """Whether each has clear print that is nothing like any of the other's."""
     return all(
-        any(_can_clash(mark) and all(partial_ratio(mark.text, each.text) < _UNLIKE for each in those) for mark in these)
+        any(_can_clash(mark) and all(_is_unlike(mark, each) for each in those) for mark in these)
         for these, those in ((first, second), (second, first))
     )
 
@@ -165,11 +165,15 @@ def _fit(
         for new in seen
         if new not in familiar and _can_clash(new) and 1 / _LIKE_SIZE < old.height / new.height < _LIKE_SIZE
         if (miss := offset(old, new))[0] < 0 and miss[1] < 0.5 * new.height
-        if partial_ratio(old.text, new.text) < _UNLIKE
+        if _is_unlike(old, new)
         if (new.half_length / old.half_length / turn).real > 0  # not the same word, read upside down
     ]
     share = len({old for old, _ in pairs}) / len(known)
     return Fit(anchor.at, target, turn, pairs, clashes, share - cost)
+
+
+def _is_unlike(first: Mark, second: Mark) -> bool:
+    return ratio(first.text, second.text) < _UNLIKE and partial_ratio(first.text, second.text) < _UNLIKE_IN_PART
 
 
 def _can_clash(mark: Mark) -> bool:
