@@ -41,6 +41,7 @@ def good(*rows, size=28, **options):
 
 RICE, SOAP, JAM, SIGN = good("Rice", "27.80"), good("Soap", "6.35"), good("Jam", "4.15"), good("Bags", "0.25", size=21)
 HONEY, SALE = good("Honey", "27.80"), good("Now", "3.75", "Was", "5.95")
+PAIR = good("8.15", "3.60")
 AT_REST, EMPTY = rest(RICE, 4), [Shot()]
 
 
@@ -79,6 +80,7 @@ def test_no_part_of_an_item_is_taken_for_the_whole(rows, side):
     "shots",
     [
         slide(SALE, 256 - 110j, 256 - 2j, 5) + rest(SALE, 20, 256 - 2j) + slide(SALE, 256 - 2j, 256 + 430j, 12),
+        rest(PAIR, 1, 256 - 36j) + rest(PAIR, 12, 256 + 4j) + slide(PAIR, 256 + 4j, MIDDLE, 8),
         slide(SALE, 256 - 110j, 256 + 2j, 8) + slide(SALE, 256 + 2j, 256 - 110j, 8),
         cross(SALE, LEFT, 20, level_with=0j),
         cross(
@@ -89,7 +91,7 @@ def test_no_part_of_an_item_is_taken_for_the_whole(rows, side):
             30,
         ),
     ],
-    ids=["halts half in", "dips in", "passes half out of view", "longer than the frame"],
+    ids=["halts half in", "is jerked half in", "dips in", "passes half out of view", "longer than the frame"],
 )
 def test_an_item_that_is_never_in_view_at_once_is_not_decided_on_a_part(shots):
     assert sent(shots) == []

@@ -25,7 +25,9 @@ class _Side:
 
 
 class Entrance:
-    def __init__(self, time: float) -> None:
+    def __init__(self, time: float, came_unread: bool) -> None:
+        """`came_unread`: its sheet showed before its print did, so its slide may have been missed."""
+        self._came_unread = came_unread
         self._sides = {side: _Side(time) for side in range(4)}
         self._grew_at, self._characters, self._area, self._height = time, 0, 0, 1.0
         self._stayed_at, self._stayed_since, self._whole_at = 0j, time, math.inf
@@ -62,7 +64,11 @@ class Entrance:
             return time > self._grew_at + (_QUIET if is_fast else 0)
         quiet_for = time - max(self._grew_at, *(side.grew_at for side in self._sides.values()))
         # Where the print stands close to a side, its next row or word may be just out of view.
-        is_halted = any(side.room < _CLEAR and side.furthest > _SLID * self._height for side in self._sides.values())
+        pokes_in = self._came_unread and len(self._sides) == 1
+        is_halted = any(
+            (side.room < _CLEAR and side.furthest > _SLID * self._height) or (pokes_in and side.most_room < _CLEAR)
+            for side in self._sides.values()
+        )
         if not is_halted and all(side.most_room >= _CLEAR for side in self._sides.values()):
             return has_left or still_for >= _STILL or quiet_for >= _QUIET
         stayed_for = 0 if has_left else min(quiet_for, time - self._stayed_since)

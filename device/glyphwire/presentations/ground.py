@@ -55,6 +55,10 @@ class Ground:
         covered = self.covered[part]
         return cv2.countNonZero(covered) > 0.25 * covered.size and bool((self._bare_at[part] > time).mean() > 0.95)
 
+    def was_covered_before(self, box: Box, time: float) -> bool:
+        """Whether something was in the box in an earlier frame too."""
+        return bool((self._bare_at[self.part(box)] < time).mean() > 0.05)
+
     def sets_off(self, box: Box) -> bool:
         """Whether the paper of the print in this box can be told from the counter."""
         left, top, right, bottom = (max(0, side // 2) for side in widened(box, 2))

@@ -26,10 +26,12 @@ _SECONDS_OF_FOOTPRINT = 600  # after which what covers it becomes part of the co
 
 
 class Item:
-    def __init__(self, number: int, time: float, marks: list[Mark], frame: Box, is_silent: bool) -> None:
-        self.number, self._frame = number, frame
-        self.decision, self.entrance = Decision(is_silent), Entrance(time)
+    def __init__(self, number: int, time: float, marks: list[Mark], shapes: Shapes, is_silent: bool) -> None:
+        height, width = shapes.ground.half.shape
+        self.number, self._frame = number, (0, 0, 2 * width, 2 * height)
         self._set_marks(marks)
+        came_unread = shapes.ground.was_covered_before(shapes.box(shapes.under(marks[0].at)), time)
+        self.decision, self.entrance = Decision(is_silent), Entrance(time, came_unread)
         self.travel, self._velocity = 0j, 0j  # in pixels since it was first seen, and pixels a second
         self.seen_at, self.is_seen = time, True
         self.fixed_since, self._fixed_at = time, 0j

@@ -115,10 +115,9 @@ class Tracker:
         # Without a ground learned from many frames, nothing shows that two stretches of print are apart.
         if newcomers and (is_first or is_still or self.rules.is_triggered or len(newcomers) > _MOST_NEW_ITEMS):
             newcomers = [[mark for group in newcomers for mark in group]]
-        height, width = shapes.ground.half.shape
         for group in newcomers:
             is_silent = self._was_there_before(group, shapes.ground) or sharing.has_strayed(group)
-            item = Item(next(self._numbers), time, group, (0, 0, 2 * width, 2 * height), is_silent)
+            item = Item(next(self._numbers), time, group, shapes, is_silent)
             item.lookalikes = [each for each in self.items if each.may_come_back_as(item, elapsed)]
             self.items.append(item)
             owned[item] = group
