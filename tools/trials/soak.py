@@ -7,15 +7,16 @@ import time
 from collections import Counter as Tally
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from random import Random
 
 import cv2
 from kiosk import PATIENCE, Kiosk
 
 from glyphwire.geometry import Grey
-from glyphwire_training.rendering.scenes import Counter, print_slip
+from glyphwire_training.rendering.scenes import Counter, Pose, print_slip
 
-_FRAMES_BETWEEN_ITEMS, _FRAMES_IN_VIEW, _SECONDS_TO_READ = 25, 20, 10
+_FRAMES_BETWEEN_ITEMS, _FRAMES_SHAKEN, _FRAMES_IN_VIEW, _SECONDS_TO_READ = 25, 3, 20, 10
 
 
 class Soak:
@@ -24,7 +25,8 @@ class Soak:
         self._counter = Counter(self._rng)
         self._view = self._empty = [self._counter.frame() for _ in range(5)]
         self._values: list[str] = []  # all that may arrive, in their order
-        self._items = self._unread = self._frames = 0
+        self._unread: list[str] = []
+        self._items = self._frames = 0
         self._is_scanning, self._rest_of_scan = False, b""
         jpeg = cv2.imencode(".jpg", self._empty[0])[1].tobytes()
         # Each strikes while an item that has been sent is still in view.
@@ -59,24 +61,32 @@ class Soak:
             memory.append(kiosk.megabytes())
         kiosk.stop()
         print(f"{kiosk.total('frames')} frames, {self._items} items, {struck.total()} faults: {', '.join(struck)}")
-        print(f"not read {self._unread}; memory {min(memory):.0f} to {max(memory):.0f} MB")
-        return check_till(kiosk, self._values) and self._unread <= self._items // 50
+        print(f"not read: {' '.join(self._unread) or 'none'}; memory {min(memory):.0f} to {max(memory):.0f} MB")
+        return check_till(kiosk, self._values) and len(self._unread) <= self._items // 50
 
     def _present(self) -> None:
         self._view = self._empty
         self._play(_FRAMES_BETWEEN_ITEMS)
-        slip = print_slip(self._new_value(), 56)
-        self._expect_read(lambda: setattr(self, "_view", [self._counter.frame(slip) for _ in range(3)]))
+        if not self._expect_read(partial(self._set_down, print_slip(self._new_value(), 56))):
+            self._view = self._empty  # or a reload would read it again, and send it after later scans
+
+    def _set_down(self, slip: Grey) -> None:
+        for _ in range(_FRAMES_SHAKEN):
+            self._view = [self._counter.frame(slip, Pose().shaken(self._rng, 3))]
+            self._play(1)
+        self._view = [self._counter.frame(slip) for _ in range(3)]
 
     def _scan(self) -> None:
         self._expect_read(partial(self._kiosk.feed, "scanner", f"{self._new_value()}\r".encode()))
 
-    def _expect_read(self, act: Callable[[], None]) -> None:
+    def _expect_read(self, act: Callable[[], None]) -> bool:
         before = self._kiosk.total("reads")
         act()
         self._items += 1
-        self._unread += not self._play_until(lambda: self._kiosk.total("reads") > before, _SECONDS_TO_READ)
+        if not (was_read := self._play_until(lambda: self._kiosk.total("reads") > before, _SECONDS_TO_READ)):
+            self._unread.append(self._values[-1])
         self._settle()
+        return was_read
 
     def _new_value(self) -> str:
         self._values.append(f"{1000 + len(self._values)}.{self._rng.randrange(100):02}")
@@ -174,4 +184,6 @@ def check_till(kiosk: Kiosk, values: list[str]) -> bool:
     }
     print(f"received {len(whole)}; counted {kiosk.total('undelivered')} undelivered, {kiosk.total('damaged')} damaged")
     print(", ".join(f"{name} {count}" for name, count in failures.items()))
+    if late := [values[second] for first, second in pairwise(order) if first > second]:
+        print("late:", *late)
     return not any(failures.values())
