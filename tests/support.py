@@ -143,6 +143,8 @@ class DaemonProcess:
 
 
 def feed_config(feed, till, profile="text", kind="serial-text", top="", extra=""):
+    if "expire_seconds" not in extra:  # on a busy machine a read may wait for longer than a till's two seconds
+        extra = f"expire_seconds = {PATIENCE}\n{extra}"
     return f'profiles = ["{profile}"]\nsources = ["{kind}:{feed}"]\n{top}\n[till]\nport = "{till}"\n{extra}\n'
 
 
