@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from glyphwire.bundles.library import LARGE_PRINT
 from glyphwire.detect.barcodes import Barcode, find_barcodes
 from glyphwire.detect.centre_lines import Found
 from glyphwire.detect.detector import Detector
@@ -70,14 +71,10 @@ class Sight:
         return self._found[key]
 
     def _recognize(self, profile: Profile) -> Rows:
-        keys, (model, finder) = profile.description, self._model_and_finder(profile)
+        keys, finder = profile.description, self._finder(profile)
         if (key := (keys.region, finder, keys.bundle, keys.upright)) not in self._rows:
             part, left, top = crop_region(self.frame, keys.region)
-            wants_tallest = any(
-                leaf.description.pick == "tallest" for each in self.plan.profiles for leaf in each.leaves
-            )
-            job = Job(model, keys.upright, self.plan.matters, self.trace, wants_tallest)
-            lines = FINDERS[finder](part, partial(self._detect, keys.region), job)
+            lines = FINDERS[finder](part, partial(self._detect, keys.region), self._job(profile))
             self._rows[key] = in_rows([line.moved(left, top) for line in lines] if keys.region else lines)
             self.trace("read", self._rows[key])
         return self._rows[key]
@@ -97,17 +94,24 @@ class Sight:
         return with_barcodes(codes, profile, partial(self._decide_print, only, profile))
 
     def _decide_print(self, only: set[int] | None, profile: Profile) -> Reading:
-        rows, (model, finder) = self._recognize(profile), self._model_and_finder(profile)
+        rows, job, finder = self._recognize(profile), self._job(profile), self._finder(profile)
         if only is not None:
             rows = [kept for row in rows if (kept := [line for line in row if id(line) in only])]
         margins = partial(is_whole, self.frame, finder)
-        reading = verdict(rows, profile, model.thresholds, self.still, margins)
+        reading = verdict(rows, profile, job.model.thresholds, self.still, margins)
         if reading.value is None and reading.guess and finder in _READ_AGAIN:
-            rows = reread_place(self.frame, rows, reading.place, model)
-            again = verdict(rows, profile, model.thresholds, self.still, margins)
+            rows = reread_place(self.frame, rows, reading.place, job)
+            again = verdict(rows, profile, job.model.thresholds, self.still, margins)
             return replace(again, rows=reading.rows) if again.value == reading.guess else reading
         return reading
 
-    def _model_and_finder(self, profile: Profile) -> tuple[Model, str]:
-        model = self.plan.models[profile.description.bundle]
-        return model, profile.description.finder or model.info.finder
+    def _finder(self, profile: Profile) -> str:
+        return profile.description.finder or self.plan.models[profile.description.bundle].info.finder
+
+    def _job(self, profile: Profile) -> Job:
+        keys, models = profile.description, self.plan.models
+        wants_tallest = any(leaf.description.pick == "tallest" for each in self.plan.profiles for leaf in each.leaves)
+        # A bundle that stands in for all of them has no other to ask.
+        large = models.get(LARGE_PRINT) if keys.bundle == "text" else None
+        large = None if large is models[keys.bundle] else large
+        return Job(models[keys.bundle], keys.upright, self.plan.matters, self.trace, wants_tallest, large)

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import islice
 from random import Random
 
@@ -12,9 +13,9 @@ from glyphwire.bundles.bundle import load_bundle
 from glyphwire.bundles.library import shipped_names, shipped_path
 from glyphwire.recognize.models import LineModel
 from glyphwire.updates.self_test import self_test
-from glyphwire_training.batches import Batches, make_batch
-from glyphwire_training.fit import fit, line_loss
-from glyphwire_training.line_network import LineNetwork
+from glyphwire_training.batches import batches
+from glyphwire_training.fit import fit
+from glyphwire_training.line_network import LineNetwork, ink_levels
 from glyphwire_training.quantize import float_logits
 from glyphwire_training.real_lines import RealLines
 from glyphwire_training.recipe import Recipe, load_recipe
@@ -23,6 +24,7 @@ from glyphwire_training.rendering.renderers import RENDERERS
 from glyphwire_training.rendering.scenes import print_slip
 from glyphwire_training.rendering.text_lines import ALPHABET
 from glyphwire_training.samples import Sample
+from glyphwire_training.strips import GAP, drawn_strips, strip_loss, strips
 from glyphwire_training.train import networks_for
 from support import ROOT, glyphwire, needs_fonts
 
@@ -67,15 +69,47 @@ def test_a_shipped_line_model_matches_its_float_weights(name):
 
 @pytest.mark.parametrize(("caseless", "is_free"), [(True, True), (False, False)])
 def test_a_small_letter_satisfies_a_capital_only_where_labels_are_caseless(caseless, is_free):
-    logits = torch.zeros(1, 2, len(ALPHABET) + 1)
+    _, kinds, classes = one_strip([Sample(np.zeros((24, 8), np.uint8), "A", caseless)])
+    logits = torch.zeros(*kinds.shape, len(ALPHABET) + 1)
     logits[..., ALPHABET.index("a") + 1] = 30
-    batch = make_batch([Sample(np.zeros((24, 8), np.uint8), "A", caseless)], 8, ALPHABET)
-    assert (line_loss(logits, batch, ALPHABET) < 0.01) == is_free
+    assert (strip_loss(logits, kinds, classes, [2], ALPHABET) < 0.01) == is_free
 
 
-def test_the_stream_of_batches_can_start_at_any_step():
-    [third], [resumed] = (list(islice(Batches(digits, ALPHABET, 1, first), 2 - first, 3 - first)) for first in (0, 2))
-    assert torch.equal(third.pixels, resumed.pixels)
+def one_strip(samples):
+    [strip] = strips(samples, ALPHABET, 24)
+    return [torch.from_numpy(each)[None] for each in strip]
+
+
+@torch.no_grad()
+def test_lines_on_a_strip_cost_what_they_cost_alone():
+    network, rng = LineNetwork(len(ALPHABET) + 1, 40, 2).eval(), Random(0)
+    for name, each in network.named_parameters():
+        each += 0.3 * name.endswith("bias")  # so that an empty gap is not silent by itself
+    samples = [digits(rng), Sample(digits(rng).crop, ""), digits(rng)]
+    pixels, kinds, classes = one_strip(samples)
+    together = strip_loss(network(ink_levels(pixels), kinds != GAP), kinds, classes, [9], ALPHABET)
+    alone = 0
+    for each in samples:
+        scores = float_logits(network, each.crop).log_softmax(1)
+        wanted = torch.tensor([ALPHABET.index(character) + 1 for character in each.text], dtype=torch.long)
+        alone += torch.nn.functional.ctc_loss(scores, wanted, [len(scores)], [len(wanted)], reduction="sum")
+    assert together.item() == pytest.approx(alone.item(), rel=1e-4)
+
+
+def stream(first_step=0, workers=0, **keys):
+    examples = partial(drawn_strips, digits, ALPHABET, 24)
+    return (each[0] for each in batches(examples, Recipe("t", **keys), torch.device("cpu"), workers, first_step))
+
+
+def test_the_stream_of_batches_can_start_at_any_step_with_any_number_of_workers():
+    _, second, third = islice(stream(batch=2), 3)
+    assert torch.equal(third, next(stream(2, workers=1, batch=2))) and not torch.equal(second, third)
+
+
+def test_examples_that_are_used_again_fill_up_a_batch():
+    new, mixed = (list(islice(stream(**keys), 4)) for keys in ({"batch": 1}, {"batch": 3, "uses": 3}))
+    assert len(mixed[3]) == 3 and torch.equal(mixed[3][:1], new[3])
+    assert all(any(torch.equal(strip, each[0]) for each in new) for strip in mixed[3])
 
 
 def test_a_resumed_run_ends_with_the_same_weights(tmp_path, monkeypatch):

@@ -1,65 +1,53 @@
-"""A seeded, endless stream of training batches that can start at any step."""
+"""An endless stream of training batches, rendered by several processes, that can start at any step."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from itertools import count, islice
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
-from torch.utils.data import IterableDataset
+from torch.utils.data import DataLoader, Dataset
 
-from glyphwire.recognize.line_input import line_input, natural_width
-from glyphwire_training.line_network import INPUT_HEIGHT
-from glyphwire_training.samples import Sample
+from glyphwire_training.recipe import Recipe
 
-# Lines are stretched a little to the nearest of these widths, so a batch needs no padding.
-_WIDTHS = np.array(sorted({4 * round(4 * 1.14**power) for power in range(32)}))
-_COLUMNS_PER_BATCH = 8192
-_MOST_LINES = 128
-# The stream is seeded afresh this often, which bounds the work of resuming.
-_BATCHES_PER_SEED = 500
+Example = tuple[NDArray[Any], ...]  # each array has the same shape in every example
+Examples = Callable[[Random], Iterator[Example]]
+_BATCHES_KEPT = 100
 
 
-@dataclass(frozen=True)
-class Batch:
-    pixels: Tensor  # int8, (lines, height, width)
-    targets: Tensor  # class numbers of all lines, end to end
-    lengths: Tensor
-    caseless: Tensor
+class _NewExamples(Dataset[list[Tensor]]):
+    """Those of each step. The generator is seeded for each, so that no step depends on the one before."""
+
+    def __init__(self, examples: Examples, recipe: Recipe) -> None:
+        self._examples, self._recipe, self._rng = examples, recipe, Random()
+
+    def __getitem__(self, step: int) -> list[Tensor]:
+        self._rng.seed(f"{self._recipe.seed}/{step}")
+        examples = islice(self._examples(self._rng), max(1, self._recipe.batch // self._recipe.uses))
+        return [torch.from_numpy(np.stack(each)) for each in zip(*examples, strict=True)]
 
 
-def make_batch(samples: list[Sample], width: int, alphabet: str) -> Batch:
-    return Batch(
-        torch.from_numpy(np.stack([line_input(sample.crop, width, INPUT_HEIGHT) for sample in samples])),
-        torch.tensor([alphabet.index(each) + 1 for sample in samples for each in sample.text], dtype=torch.long),
-        torch.tensor([len(sample.text) for sample in samples]),
-        torch.tensor([sample.caseless for sample in samples]),
+def batches(
+    examples: Examples, recipe: Recipe, device: torch.device, workers: int, step: int
+) -> Iterator[list[Tensor]]:
+    """A GPU learns faster than its processor renders, so a recipe may use each example several times."""
+    context = "fork" if workers else None  # which shares the photos, and needs no pickling
+    source = DataLoader(
+        _NewExamples(examples, recipe), None, sampler=count(step), num_workers=workers, multiprocessing_context=context
     )
+    new = ([part.to(device) for part in each] for each in source)
+    return new if recipe.uses == 1 else _with_recent_ones(new, recipe.batch)
 
 
-class Batches(IterableDataset[Batch]):
-    def __init__(self, draw: Callable[[Random], Sample], alphabet: str, seed: int, first_step: int) -> None:
-        self._draw, self._alphabet, self._seed, self._first_step = draw, alphabet, seed, first_step
-
-    def __iter__(self) -> Iterator[Batch]:
-        period, skip = divmod(self._first_step, _BATCHES_PER_SEED)
-        while True:
-            stream = self._stream(Random(f"{self._seed}/{period}"))
-            for number in range(_BATCHES_PER_SEED):
-                samples, width = next(stream)
-                if number >= skip:
-                    yield make_batch(samples, width, self._alphabet)
-            period, skip = period + 1, 0
-
-    def _stream(self, rng: Random) -> Iterator[tuple[list[Sample], int]]:
-        waiting: dict[int, list[Sample]] = {}
-        while True:
-            sample = self._draw(rng)
-            natural = natural_width(sample.crop, INPUT_HEIGHT)
-            if natural > 1.15 * _WIDTHS[-1]:
-                continue
-            width = int(_WIDTHS[np.abs(_WIDTHS - natural).argmin()])
-            waiting.setdefault(width, []).append(sample)
-            if len(waiting[width]) >= min(_MOST_LINES, _COLUMNS_PER_BATCH // width):
-                yield waiting.pop(width), width
+def _with_recent_ones(source: Iterator[list[Tensor]], size: int) -> Iterator[list[Tensor]]:
+    kept: list[Tensor] = []
+    for number, new in enumerate(source):
+        many, slots = len(new[0]), _BATCHES_KEPT * size // len(new[0])
+        kept = kept or [part.new_empty((slots * many, *part.shape[1:])) for part in new]
+        for store, part in zip(kept, new, strict=True):
+            store[number % slots * many :][:many] = part
+        recent = torch.randint(min(number + 1, slots) * many, (size - many,), device=new[0].device)
+        yield [torch.cat([part, store[recent]]) for store, part in zip(kept, new, strict=True)]

@@ -11,7 +11,7 @@ from glyphwire_training.weights import with_classes
 
 
 @torch.no_grad()
-def dequantize(graph: bytes, classes: int) -> LineNetwork:
+def dequantize(graph: bytes, classes: int, height: int) -> LineNetwork:
     """Each batch norm comes back as a plain scale and shift, so it must stay frozen."""
     model = schema.ModelT.InitFromPackedBuf(graph, 0)
     tensors = model.subgraphs[0].tensors
@@ -28,7 +28,7 @@ def dequantize(graph: bytes, classes: int) -> LineNetwork:
         (values(tensors[weights]), values(tensors[bias])[:, 0]) for weights, bias in convolutions
     ]
     stem = [len(weights) for weights, _ in layers[: len(STEM_CHANNELS)]]
-    network = LineNetwork(classes, head.shape[1], (len(layers) - len(stem) - 1) // 3, stem)
+    network = LineNetwork(classes, head.shape[1], (len(layers) - len(stem) - 1) // 3, stem, height)
     for unit, (weights, bias) in zip(
         (each for each in network.modules() if isinstance(each, Unit)), layers, strict=True
     ):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from glyphwire.bundles.bundle import Bundle, Manifest, ModelInfo, Thresholds
 from glyphwire.fields.profile import load_profile
 from glyphwire.recognize.models import LineModel
-from glyphwire_training.line_network import INPUT_HEIGHT, LineNetwork
+from glyphwire_training.line_network import LineNetwork
 from glyphwire_training.packing import pack_measured
 from glyphwire_training.quantize import float_logits, network_input, quantize
 from glyphwire_training.real_glyphs import RealGlyphs
@@ -34,10 +34,11 @@ def export_bundle(
     rng = Random(f"{recipe.seed}/export")
     calibration = [renderer.render(rng).crop for _ in range(_CALIBRATION_LINES)]
     calibration += [real.sample(rng).crop for _ in range(_CALIBRATION_LINES if real.training else 0)]
-    inputs = [network_input(crop) for crop in calibration]
+    inputs = [network_input(crop, networks[0].height) for crop in calibration]
     files = {name: quantize(network, inputs) for name, network in zip(_GRAPHS, networks, strict=False)}
     info, *quick = (
-        ModelInfo(name, "line", INPUT_HEIGHT, renderer.alphabet, Thresholds(1, 1, 1), recipe.finder) for name in files
+        ModelInfo(name, "line", networks[0].height, renderer.alphabet, Thresholds(1, 1, 1), recipe.finder)
+        for name in files
     )
     credits = list(dict.fromkeys([FONT_CREDIT, *inherited, *recipe.credits_for(folders)]))
     manifest = Manifest(recipe.name, recipe.version, [info, *quick], credits=credits)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 STEM_CHANNELS = (32, 64, 96)
 QUICK_STEM_CHANNELS = (16, 40, 64)
-INPUT_HEIGHT = 24
+USUAL_HEIGHT = 24
 
 
 class Unit(nn.Module):
@@ -57,14 +57,16 @@ class Block(nn.Module):
 
 
 class LineNetwork(nn.Module):
-    """(batch, 1, 24, width) ink in 0..1 to (batch, width / 4, classes) logits."""
+    """(batch, 1, height, width) ink in 0..1 to (batch, width / 4, classes) logits."""
 
-    def __init__(self, classes: int, channels: int, blocks: int, stem: Sequence[int] = STEM_CHANNELS) -> None:
+    def __init__(
+        self, classes: int, channels: int, blocks: int, stem: Sequence[int] = STEM_CHANNELS, height: int = USUAL_HEIGHT
+    ) -> None:
         super().__init__()
-        first, second, third = stem
+        self.height, (first, second, third), rows = height, stem, height // 12
         # Even kernels at stride 2 pad both sides alike, so torch's padding equals TFLite's SAME.
         self.stem = nn.Sequential(
-            Unit(1, first, (4, 4), (2, 2), (1, 1)),  # 12 rows
+            Unit(1, first, (2 * rows, 4), (rows, 2), (rows // 2, 1)),  # 12 rows
             Unit(first, second, (4, 4), (2, 2), (1, 1)),  # 6 rows
             Unit(second, third, (2, 3), (2, 1), (0, 1)),  # 3 rows
             Unit(third, channels, (3, 1)),  # 1 row
@@ -72,8 +74,13 @@ class LineNetwork(nn.Module):
         self.blocks = nn.Sequential(*(Block(channels) for _ in range(blocks)))
         self.head = nn.Linear(channels, classes)
 
-    def forward(self, x: Tensor) -> Tensor:
-        return self.head(self.blocks(self.stem(x)).squeeze(2).transpose(1, 2))
+    def forward(self, x: Tensor, on_lines: Tensor | None = None) -> Tensor:
+        """`on_lines` is false at the steps between the lines of a strip. Each is then scored as if it were alone."""
+        for stage in (*self.stem, *self.blocks):
+            x = stage(x)
+            if on_lines is not None:
+                x = x * on_lines.repeat_interleave(x.shape[3] // on_lines.shape[1], 1)[:, None, None]
+        return self.head(x.squeeze(2).transpose(1, 2))
 
 
 def ink_levels(pixels: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +12,6 @@ from tqdm import tqdm
 
 from glyphwire.errors import InputError
 
-Batch = TypeVar("Batch")
 _SECONDS_PER_CHECKPOINT = 60
 _WARM_UP_STEPS = 200
 
@@ -26,19 +25,21 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         group = self.param_groups[0]
+        alike: dict[tuple[int, ...], list[Tensor]] = {}
         for matrix in group["params"]:
-            momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix)).lerp_(matrix.grad, 0.05)
-            is_tall = len(matrix) > matrix.shape[1]
-            update = matrix.grad.lerp(momentum, 0.95)
-            update = (update.T if is_tall else update) / (update.norm() + 1e-7)
-            update = update.bfloat16() if _has_fast_bfloat16(matrix.device) else update
+            alike.setdefault(tuple(matrix.shape), []).append(matrix)
+        for (rows, columns), matrices in alike.items():  # stacked, since a GPU is slow to start each small product
+            gradients = torch.stack([cast(Tensor, each.grad) for each in matrices])
+            momentum = self.state[matrices[0]].setdefault("momentum", torch.zeros_like(gradients))
+            update = gradients.lerp(momentum.lerp_(gradients, 0.05), 0.95)
+            update = (update.mT if rows > columns else update) / (update.norm(dim=(1, 2), keepdim=True) + 1e-7)
+            update = update.bfloat16() if _has_fast_bfloat16(update.device) else update
             for _ in range(4):  # Newton-Schulz, with the coefficients of Jordan et al.
-                gram = update @ update.T
-                update = torch.addmm(
-                    update, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445
-                )
-            matrix.mul_(1 - 0.05 * group["lr"])
-            matrix.add_(update.T if is_tall else update, alpha=-0.2 * group["lr"] * max(matrix.shape) ** 0.5)
+                gram = update @ update.mT
+                update = update.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445)
+            updates = (update.mT if rows > columns else update).float().contiguous().unbind()
+            torch._foreach_mul_(matrices, 1 - 0.05 * group["lr"])
+            torch._foreach_add_(matrices, updates, alpha=-0.2 * group["lr"] * max(rows, columns) ** 0.5)
 
 
 class Learner:
@@ -66,8 +67,8 @@ class Learner:
 
 def run_steps(
     learners: Sequence[Learner],
-    batches_from: Callable[[int], Iterable[Batch]],
-    learn_from: Callable[[Batch, int], list[float]],
+    batches_from: Callable[[int], Iterable[list[Tensor]]],
+    learn_from: Callable[[list[Tensor], int], Tensor],
     steps: int,
     checkpoint: Path,
     settings: str,
@@ -84,11 +85,12 @@ def run_steps(
         for part, state in zip(parts, saved["states"], strict=True):
             part.load_state_dict(state)
         first_step = saved["step"]
-    saved_at, means = time.monotonic(), torch.zeros(1)
+    saved_at, means = time.monotonic(), torch.zeros(())
     bar = tqdm(range(first_step, steps), checkpoint.stem, steps, initial=first_step, mininterval=2, smoothing=0.05)
     for step, batch in zip(bar, batches_from(first_step), strict=False):
-        means = means + (torch.tensor(learn_from(batch, step)) - means) / min(step - first_step + 1, 200)
-        bar.set_postfix(loss=" ".join(f"{each:.4f}" for each in means), refresh=False)
+        means = means + (learn_from(batch, step) - means) / min(step - first_step + 1, 200)
+        if step % 20 == 0:  # reading a loss waits for the GPU
+            bar.set_postfix(loss=" ".join(f"{each:.4f}" for each in means.tolist()), refresh=False)
         if time.monotonic() - saved_at > _SECONDS_PER_CHECKPOINT or step + 1 == steps:
             unfinished = checkpoint.with_suffix(".part")
             torch.save({"run": settings, "step": step + 1, "states": [each.state_dict() for each in parts]}, unfinished)

@@ -12,7 +12,7 @@ from glyphwire.geometry import Floats, Grey
 from glyphwire.recognize.line_input import line_input, natural_width
 from glyphwire_training.detector.network import DetectorNetwork, Detour
 from glyphwire_training.graph_writer import GraphWriter, Range
-from glyphwire_training.line_network import INPUT_HEIGHT, Block, LineNetwork, Unit, ink_levels
+from glyphwire_training.line_network import Block, LineNetwork, Unit, ink_levels
 
 if TYPE_CHECKING:
     from glyphwire_training.classifiers.convolutional import GlyphNetwork
@@ -23,13 +23,13 @@ _PERCENTILE_OF_LINES = 99
 _LOGIT_LIMITS = (-14.0, 40.0)
 
 
-def network_input(crop: Grey) -> Tensor:
-    return ink_levels(torch.from_numpy(line_input(crop, natural_width(crop, INPUT_HEIGHT), INPUT_HEIGHT))[None])
+def network_input(crop: Grey, height: int) -> Tensor:
+    return ink_levels(torch.from_numpy(line_input(crop, natural_width(crop, height), height))[None])
 
 
 @torch.no_grad()
 def float_logits(network: LineNetwork, crop: Grey) -> Tensor:
-    return network(network_input(crop))[0]
+    return network(network_input(crop, network.height))[0]
 
 
 def quantize(

@@ -1,7 +1,7 @@
 """A recipe: everything that decides what a training run makes."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -21,6 +21,9 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     version: Positive = 1
     finder: Finder = "lines"
     seed: int = 0
+    batch: Positive = 8  # strips of 1,024 columns, or a detector's views
+    uses: Positive = 1  # of each, on average
+    height: Literal[24, 48] = 24  # of a line, in pixels
     channels: Positive = 176
     blocks: Positive = 5
     quick_channels: Positive | None = None  # of a second, small model that learns from the first and reads before it
@@ -30,7 +33,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     real_share: Annotated[float, Meta(ge=0, le=1)] = 0.3
     risk: Annotated[float, Meta(gt=0)] = 1  # times the usual share of wrong lines that the thresholds allow
     validation_lines: Positive = 8000
-    frozen_share: Annotated[float, Meta(ge=0, le=1)] = 0.12  # of the steps, at the end, with batch norm frozen
+    frozen_share: Annotated[float, Meta(ge=0, le=1)] = 0.02  # of the steps, at the end, with batch norm frozen
     credits: dict[str, str] = {}  # by the name of a data folder
     # For a per-character model in place of a line model.
     method: str | None = None
@@ -47,7 +50,8 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
 def fine_tuning_recipe(bundle: Bundle) -> Recipe:
     """Half the lines stay rendered, so that the model keeps what it knew."""
     info = bundle.manifest.models[0]
-    renderer = next((name for name, each in RENDERERS.items() if each.alphabet.startswith(info.alphabet)), None)
+    fitting = [name for name, each in RENDERERS.items() if each.alphabet.startswith(info.alphabet)]
+    renderer = bundle.manifest.name if bundle.manifest.name in fitting else next(iter(fitting), None)
     if info.input == "frame":
         raise InputError("the detector is fine-tuned by `train detector --weights training/weights/detector.npz`")
     if info.input != "line" or renderer is None:

@@ -38,12 +38,15 @@ def train(
     device = ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device
     origin = start.manifest.files if isinstance(start, Bundle) else start and start.name
     chosen = recipe.renderer, recipe.steps, recipe.seed, recipe.channels, recipe.blocks, recipe.learning_rate
-    settings = repr((*chosen, recipe.real_share, [folder.resolve().name for folder in folders], origin))
+    settings = repr((*chosen, recipe.batch, recipe.real_share, [folder.resolve().name for folder in folders], origin))
     cv2.setNumThreads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(recipe.seed)
+    # A GPU needs one thread to feed it, and the others render. Without one, rendering is the lesser part.
+    workers = threads - 1 if device == "cuda" else min(1, threads - 1)
+    torch.set_num_threads(threads - workers)
     train_kind = _train_detector if recipe.renderer == SHEETS else _train_lines
-    return train_kind(recipe, folders, out, start, settings, torch.device(device), threads)
+    return train_kind(recipe, folders, out, start, settings, torch.device(device), workers)
 
 
 def _train_detector(
@@ -53,13 +56,12 @@ def _train_detector(
     start: Path | Bundle | None,
     settings: str,
     device: torch.device,
-    threads: int,
+    workers: int,
 ) -> bytes:
-    torch.set_num_threads(threads)
     network, photos = DetectorNetwork(), Photos(folders)
     if isinstance(start, Path):
         load_weights([network], start)
-    fit_detector(network, recipe, photos, out.with_suffix(".checkpoint"), settings, device)
+    fit_detector(network, recipe, photos, out.with_suffix(".checkpoint"), settings, device, workers)
     save_weights([network], out.with_suffix(".npz"))
     return export_detector(network, recipe, photos, folders)
 
@@ -71,7 +73,7 @@ def _train_lines(
     start: Path | Bundle | None,
     settings: str,
     device: torch.device,
-    threads: int,
+    workers: int,
 ) -> bytes:
     renderer = RENDERERS[recipe.renderer]
     if renderer.compose and not isinstance(start, Bundle):
@@ -82,9 +84,6 @@ def _train_lines(
     def draw(rng: Random) -> Sample:
         return real.sample(rng) if real.training and rng.random() < recipe.real_share else renderer.render(rng)
 
-    # With two threads or more, one of them renders.
-    workers = min(1, threads - 1)
-    torch.set_num_threads(threads - workers)
     networks = networks_for(recipe, len(renderer.alphabet) + 1, start)
     fit(networks, recipe, renderer.alphabet, draw, out.with_suffix(".checkpoint"), settings, device, workers)
 
@@ -97,10 +96,12 @@ def _train_lines(
 def networks_for(recipe: Recipe, classes: int, start: Path | Bundle | None) -> list[LineNetwork]:
     """The careful network, and the quick one if there is one."""
     if isinstance(start, Bundle):
-        return [dequantize(start.files[model.file], classes) for model in start.manifest.models]
-    networks = [LineNetwork(classes, recipe.channels, recipe.blocks)]
+        return [dequantize(start.files[model.file], classes, model.height) for model in start.manifest.models]
+    networks = [LineNetwork(classes, recipe.channels, recipe.blocks, height=recipe.height)]
     if recipe.quick_channels:
-        networks.append(LineNetwork(classes, recipe.quick_channels, recipe.quick_blocks, QUICK_STEM_CHANNELS))
+        networks.append(
+            LineNetwork(classes, recipe.quick_channels, recipe.quick_blocks, QUICK_STEM_CHANNELS, recipe.height)
+        )
     if start:
         load_weights(networks, start)
     return networks

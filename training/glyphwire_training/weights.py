@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from glyphwire.errors import InputError
 
 _PREFIXES = "", "quick."
+_FIRST = "stem.0.weight"
 
 
 def save_weights(networks: Sequence[nn.Module], path: Path) -> None:
@@ -22,7 +23,7 @@ def save_weights(networks: Sequence[nn.Module], path: Path) -> None:
 
 
 def load_weights(networks: Sequence[nn.Module], path: Path) -> None:
-    """A quick network that the file lacks is left as it is."""
+    """A quick network that the file lacks is left as it is, and blocks that a network lacks are left out."""
     try:
         with np.load(path) as saved:
             for prefix, network in zip(_PREFIXES, networks, strict=False):
@@ -31,6 +32,8 @@ def load_weights(networks: Sequence[nn.Module], path: Path) -> None:
                     state = {name: torch.from_numpy(saved[prefix + name]) for name in own}
                     heads = (name for name in own if name.startswith("head"))
                     grown = {name: _as_head(state[name], own[name]) for name in heads}
+                    if _FIRST in own and own[_FIRST].shape[1] == 2 * state[_FIRST].shape[1]:  # lines twice as high
+                        grown[_FIRST] = state[_FIRST].unflatten(1, (4, 4)).repeat_interleave(2, 1).flatten(1) / 2
                     network.load_state_dict(state | grown)
     except (OSError, ValueError, RuntimeError, EOFError, KeyError) as error:
         raise InputError(

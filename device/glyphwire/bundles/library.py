@@ -9,6 +9,7 @@ from glyphwire.errors import InputError
 from glyphwire.system.text_files import decode_text, nearest
 
 DETECTOR = "detector"  # the name of the bundle that finds print for all the others
+LARGE_PRINT = "large-print"  # and of the one that reads large prices for `text`
 
 
 class Library:

@@ -25,3 +25,19 @@ def ink_of(crop: Grey) -> Mask:
     grain = int(np.searchsorted(np.bincount(ink[::2, ::2].ravel().astype(np.intp)).cumsum(), ink[::2, ::2].size // 3))
     gain = 255 / max(int(ink.max()) - grain, MIN_CONTRAST)
     return cv2.addWeighted(ink, gain, ink, 0, -gain * grain)
+
+
+def within_levels(crop: Grey, before: float, after: float) -> Grey:
+    """Limits the levels to those among the print, which has this many heights before it and after it.
+
+    Bright housing would leave dim print no contrast.
+    """
+    (height, width), rim = crop.shape, len(crop) // 6
+    start = min(round(before * height), 9 * width // 20)
+    middle = crop[rim : height - rim, start : width - round(start * after / before)]
+    if not middle.size:
+        return crop
+    levels = np.sort(middle, axis=None, kind="stable")
+    darkest, lightest = int(levels[0]), int(levels[len(levels) * 49 // 50])
+    slack = (lightest - darkest) // 5
+    return np.clip(crop, max(0, darkest - slack), min(255, lightest + slack))

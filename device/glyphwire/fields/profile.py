@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from glyphwire.bundles.library import Library
+from glyphwire.bundles.library import LARGE_PRINT, Library
 from glyphwire.errors import InputError
 from glyphwire.fields.description import Description
 from glyphwire.fields.expression import Expression
@@ -64,7 +64,12 @@ class Profile:
 
     @property
     def bundles(self) -> list[str]:
-        return list(dict.fromkeys(each.description.bundle for each in self.leaves))
+        own = [each.description.bundle for each in self.leaves]
+        return list(dict.fromkeys(own + [LARGE_PRINT for each in self.leaves if each.wants_large_print]))
+
+    @property
+    def wants_large_print(self) -> bool:
+        return self.description.pick == "tallest" and self.description.bundle == "text"
 
     @property
     def is_for_barcodes(self) -> bool:

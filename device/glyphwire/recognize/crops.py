@@ -3,7 +3,7 @@
 import cv2
 
 from glyphwire.detect.boxes import find_boxes
-from glyphwire.detect.displays import behind_glass
+from glyphwire.detect.displays import without_housing
 from glyphwire.geometry import Grey, Quad
 from glyphwire.reading import Line
 from glyphwire.recognize.alphabet import UNKNOWN
@@ -22,7 +22,7 @@ def read_crop(crop: Grey, job: Job) -> Line:
     model, finder = job.model, job.model.info.finder
     if finder == "boxes" and crop.shape[1] > 2 * len(crop) and len(found := find_boxes(crop)) == 1:
         return read_box_row(crop, found[0], model)
-    crop = behind_glass(crop) if finder == "display" else crop
+    crop = without_housing(crop) if finder == "display" else crop
     line = Line.of((model.quick or model).read(crop), Quad.whole(crop))
     if model.quick and not is_settled(line, model.quick, job):
         line = Line.of(model.read(crop), line.quad)
@@ -32,5 +32,5 @@ def read_crop(crop: Grey, job: Job) -> Line:
             return Line.of(over, line.quad.turned_over())
     is_doubtful = line.text and (line.confidence < _DOUBTFUL or UNKNOWN in line.text)
     if is_doubtful and finder == "lines" and crop.shape[1] < _SHORT * len(crop):
-        return reread(crop, line, model, views=1)
+        return reread(crop, line, job, views=1)
     return line

@@ -14,10 +14,9 @@ from glyphwire.detect.rows import SAME_DIRECTION, by_direction, joined
 from glyphwire.detect.unread_ink import taller_ink
 from glyphwire.geometry import Grey, holding
 from glyphwire.reading import Line
-from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire.recognize.forms import read_boxes
 from glyphwire.recognize.job import Job
-from glyphwire.recognize.lines import ReadLine, read_line
+from glyphwire.recognize.lines import ReadLine, has_figures, read_line
 from glyphwire.recognize.orientation import Framing, finished_lines, read_group
 from glyphwire.recognize.scenes import read_edge_boxes
 
@@ -51,13 +50,9 @@ def _read_rows(frame: Grey, lines: list[Found], job: Job, framing: Framing = fra
 
 def _is_print(found: Found, read: ReadLine, job: Job) -> bool:
     is_lone = read.legibility.sure.isalnum() and not read.legibility.doubtful
-    if job.wants_tallest and _has_figures(read.line) and found.quad.length < _LONGEST_AMOUNT and not found.is_weak:
+    if job.wants_tallest and has_figures(read.line) and found.quad.length < _LONGEST_AMOUNT and not found.is_weak:
         return True
     return read.legibility.has_word(2) or is_lone or (found.score > _SURELY_PRINT and bool(read.line.text))
-
-
-def _has_figures(line: Line) -> bool:
-    return any(each.isdigit() or each == UNKNOWN for each in line.text)
 
 
 def _unread_amounts(frame: Grey, reads: list[ReadLine], job: Job) -> list[ReadLine]:

@@ -21,3 +21,4 @@ class Job:
     matters: Callable[[str], bool] | None = None
     trace: Trace = no_trace
     wants_tallest: bool = False  # some field is the tallest amount in view
+    large_print: Model | None = None  # reads the large numbers that `model` is not sure of

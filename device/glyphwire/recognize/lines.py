@@ -7,13 +7,13 @@ import cv2
 
 from glyphwire.detect.centre_lines import Found
 from glyphwire.detect.columns import as_row
-from glyphwire.detect.displays import WIDER, without_housing
+from glyphwire.detect.displays import without_housing
 from glyphwire.detect.framing import MARGIN_BESIDE
-from glyphwire.detect.large_print import fitted_crop
+from glyphwire.detect.large_print import large_print_crop
 from glyphwire.detect.sampling import straighten
 from glyphwire.geometry import Grey, Quad
 from glyphwire.reading import Character, Line
-from glyphwire.recognize.alphabet import OTHER_CURRENCY, UNKNOWN
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire.recognize.job import Job
 from glyphwire.recognize.legibility import Legibility
 from glyphwire.recognize.models import Model
@@ -21,8 +21,7 @@ from glyphwire.recognize.models import Model
 # A line model needs a step for each character and one between two alike, so narrow print is drawn wider.
 _LEAST_PITCH, _MOST_WIDER = 0.52, 1.4  # from one character to the next, in heights of the quad
 _SHORT, _SHORT_WIDER = 2.2, 1.3  # a short line may be a price with small cents
-_LEAST_PRICE, _LONGEST_PRICE = 30, 4.5  # pixels high and heights long, of a line that is fitted to its ink
-_PRICE_WIDTH, _MOST_FOR_A_PRICE = 3.8, 2.3  # it is drawn about this many heights long, and at most this much wider
+_LEAST_LARGE, _LONGEST_LARGE = 26, 5  # pixels high and heights long, of a line for the large-print model
 _POINT = re.compile(r"\d[.,]\d")
 
 
@@ -46,7 +45,7 @@ def crop_of(frame: Grey, quad: Quad, model: Model, wider: float = 1, is_column: 
     if is_column:
         return as_row(frame, quad)
     if model.info.finder == "display":
-        return without_housing(straighten(frame, quad, model.height, WIDER * wider))
+        return without_housing(straighten(frame, quad, model.height, wider))
     return straighten(frame, quad, model.height, wider if model.info.input == "line" else 1)
 
 
@@ -76,23 +75,23 @@ def _settled(frame: Grey, found: Found, crop: Grey, characters: list[Character],
     if characters and is_print and not is_settled(line, first, job):
         needed = min(_MOST_WIDER, _LEAST_PITCH * len(line.text) / max(0.1, quad.length - 0.4))
         is_narrow = needed > 1.05 * _first_width(quad, model) and _is_drawn_by_pitch(model) and not line.is_column
-        if is_large_number(line, model):
-            line = Line.of(model.read(large_number_crop(frame, quad)), quad)
+        if large := large_print_model(line, job):
+            line = Line.of(large.read(large_print_crop(frame, quad, large.height)), quad)
         elif is_narrow or first is not model:
             crop = crop_of(frame, quad, model, needed) if is_narrow else crop
             line = Line.of(model.read(crop), quad, line.is_column)
     return ReadLine(line, crop, Legibility.of(line.characters, model.thresholds.text))
 
 
-def is_large_number(line: Line, model: Model) -> bool:
-    """Whether the line may be a price with small cents, under a model that knows those."""
-    quad, is_general = line.quad, OTHER_CURRENCY in model.alphabet
-    is_shaped = quad.length < _LONGEST_PRICE and quad.height > _LEAST_PRICE and not line.is_column
-    return is_general and is_shaped and any(map(str.isdigit, line.text)) and (len(line.text) > 1 or quad.length > 1.1)
+def large_print_model(line: Line, job: Job) -> Model | None:
+    """The job's model for large print, if the line may be a price with small cents."""
+    quad = line.quad
+    is_shaped = quad.length < _LONGEST_LARGE and quad.height > _LEAST_LARGE and not line.is_column
+    return job.large_print if is_shaped and has_figures(line) else None
 
 
-def large_number_crop(frame: Grey, quad: Quad, wider: float = 1) -> Grey:
-    return fitted_crop(frame, quad, wider * min(_MOST_FOR_A_PRICE, max(1.2, _PRICE_WIDTH / quad.length)))
+def has_figures(line: Line) -> bool:
+    return any(each.isdigit() or each == UNKNOWN for each in line.text)
 
 
 def is_settled(line: Line, read_by: Model, job: Job) -> bool:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from rapidfuzz.distance import Levenshtein
 
+from glyphwire.detect.large_print import large_print_crop
 from glyphwire.geometry import Grey, Quad
 from glyphwire.reading import Character, Line, Rows
 from glyphwire.recognize.alphabet import UNKNOWN
-from glyphwire.recognize.lines import crop_of, is_large_number, large_number_crop
-from glyphwire.recognize.models import Model
+from glyphwire.recognize.job import Job
+from glyphwire.recognize.lines import crop_of, large_print_model
 
 # How much wider each view is drawn, and how much of the quad's height it shows. Narrow letters need more steps.
 _VIEWS = (1.33, 1), (1.1, 0.8), (1.2, 1.2)
@@ -17,18 +18,17 @@ _CONTRADICTS, _CONTESTED, _HALF_SEEN = 0.6, 0.6, 0.2
 _SURE_ENOUGH = 0.97
 
 
-def reread(frame: Grey, line: Line, model: Model, views: int = len(_VIEWS)) -> Line:
+def reread(frame: Grey, line: Line, job: Job, views: int = len(_VIEWS)) -> Line:
     """A character that another view contradicts stays doubtful, however sure the surest view is of it."""
+    model, large = job.model, large_print_model(line, job)
     if model.info.input != "line" or line.is_column:
         return line
     cut_ends = [each for each in line.characters if not (each.text or each.confidence)]
     readings = [[each for each in line.characters if each not in cut_ends]]
     for wider, share in _VIEWS[:views]:
-        if is_large_number(line, model):
-            crop = large_number_crop(frame, line.quad, wider / share / 1.15)
-        else:
-            crop = crop_of(frame, replace(line.quad, height=share * line.quad.height), model, wider)
-        readings.append(model.read(crop))
+        quad = replace(line.quad, height=share * line.quad.height)
+        crop = large_print_crop(frame, quad, large.height, wider) if large else crop_of(frame, quad, model, wider)
+        readings.append((large or model).read(crop))
         if readings[-1] and min(each.confidence for each in readings[-1]) > _SURE_ENOUGH:
             break
     best = surest = max(readings, key=_sureness)
@@ -39,9 +39,9 @@ def reread(frame: Grey, line: Line, model: Model, views: int = len(_VIEWS)) -> L
     return replace(read, is_reversible=line.is_reversible)
 
 
-def reread_place(frame: Grey, rows: Rows, place: list[Quad], model: Model) -> Rows:
+def reread_place(frame: Grey, rows: Rows, place: list[Quad], job: Job) -> Rows:
     """The rows, with each line that the place runs through read again."""
-    return [[reread(frame, line, model) if any(map(line.quad.holds, place)) else line for line in row] for row in rows]
+    return [[reread(frame, line, job) if any(map(line.quad.holds, place)) else line for line in row] for row in rows]
 
 
 def _sureness(characters: list[Character]) -> float:

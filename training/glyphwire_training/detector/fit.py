@@ -1,49 +1,49 @@
 """Fits the detector to views of rendered sheets and labelled photos."""
 
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from random import Random
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from glyphwire.detect.maps import CENTRES, SHAPE_GAIN, SHAPES, SMALL, detector_input
+from glyphwire_training.batches import Example, batches
 from glyphwire_training.detector.network import DetectorNetwork, input_levels
 from glyphwire_training.detector.views import Photos, views
 from glyphwire_training.optimizing import Learner, mixed_precision, run_steps
 from glyphwire_training.recipe import Recipe
 
-_VIEWS_PER_BATCH = 8
 _SHAPE_WEIGHTS = 2, 1, 1.5, 1
 
 
 def fit_detector(
-    network: DetectorNetwork, recipe: Recipe, photos: Photos, checkpoint: Path, settings: str, device: torch.device
+    network: DetectorNetwork,
+    recipe: Recipe,
+    photos: Photos,
+    checkpoint: Path,
+    settings: str,
+    device: torch.device,
+    workers: int,
 ) -> None:
     steps = recipe.steps or 10_000
     learner = Learner(network.to(device), recipe.learning_rate, steps)
 
-    def batches_from(step: int) -> Iterator[list[Tensor]]:
-        stream = views(Random(f"{recipe.seed}/{step}"), photos, recipe.real_share)
-        while True:
-            arrays = [
-                (detector_input(each.image), each.centres, each.weights, each.shapes, each.small)
-                for each in islice(stream, _VIEWS_PER_BATCH)
-            ]
-            yield [torch.from_numpy(np.stack(each)).to(device) for each in zip(*arrays, strict=True)]
+    def examples(rng: Random) -> Iterator[Example]:
+        for each in views(rng, photos, recipe.real_share):
+            yield detector_input(each.image), each.centres, each.weights, each.shapes, each.small
 
-    def learn_from(batch: list[Tensor], step: int) -> list[float]:
+    def learn_from(batch: list[Tensor], step: int) -> Tensor:
         network.train(step < (1 - recipe.frozen_share) * steps)
         with mixed_precision(device):
             outputs = network(input_levels(batch[0])).float()
         losses = _losses(outputs, *batch[1:])
         learner.learn(losses.sum(), step)
-        return list(losses.tolist())
+        return losses.detach()
 
-    run_steps([learner], batches_from, learn_from, steps, checkpoint, settings)
+    run_steps([learner], partial(batches, examples, recipe, device, workers), learn_from, steps, checkpoint, settings)
 
 
 def _losses(outputs: Tensor, centres: Tensor, weights: Tensor, shapes: Tensor, small: Tensor) -> Tensor:

@@ -18,14 +18,14 @@ from glyphwire_training.outlines import tightened
 from glyphwire_training.rendering.camera import expose, relight
 from glyphwire_training.rendering.clutter import clutter
 from glyphwire_training.rendering.noise import smooth_noise
-from glyphwire_training.rendering.sheets import KINDS, Sheet
+from glyphwire_training.rendering.sheets import Sheet, any_sheet
+from glyphwire_training.rendering.stock import stocked
 from glyphwire_training.scoring.folders import IGNORED, images_with_labels
 
 SHAPE = 224, 288
 # In pixels of the view: rows lower than the first are not outlined, those lower than the second are also flagged as
 # small, and those higher than the third are left to a coarser view.
 _LEAST, _SMALL, _MOST = 5, 8.5, 140
-_STOCK, _USES = 300, 7
 _ONE_PHOTO_IN = 12
 _SIGNS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
@@ -64,16 +64,12 @@ class Photos:
 
 
 def views(rng: Random, photos: Photos, real_share: float) -> Iterator[View]:
-    """Rendering a sheet costs more than viewing it, so each is kept for several views."""
-    stock: list[Sheet] = []
     weights = [sum(len(each.rows) for each in folder) ** 0.35 for folder in photos.training]
     while True:
         if photos.training and rng.random() < real_share:
             yield view_of(rng, rng.choice(rng.choices(photos.training, weights)[0]), photos.backgrounds)
-            continue
-        if len(stock) < 30 or rng.random() < 1 / _USES:
-            stock = [*stock[-_STOCK:], rng.choices(list(KINDS), list(KINDS.values()))[0](rng)]
-        yield view_of(rng, rng.choice(stock), photos.backgrounds)
+        else:
+            yield view_of(rng, stocked(rng, any_sheet, 7), photos.backgrounds)
 
 
 def view_of(rng: Random, sheet: Sheet, backgrounds: list[Grey]) -> View:

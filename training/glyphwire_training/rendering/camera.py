@@ -27,6 +27,11 @@ def loose_crop(rng: Random, image: Grey, box: tuple[float, ...], margins: tuple[
     return cv2.warpAffine(image, np.column_stack([axes, origin]), size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
+def sheared(image: Grey, shear: float) -> Grey:
+    move = np.array([[1, shear, -shear * len(image) / 2], [0, 1, 0]])
+    return cv2.warpAffine(image, move, image.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
 def bend(rng: Random, ink: Mask, most_sag: float) -> Mask:
     """As round a can, or seen from one side. The ends sink or rise by up to `most_sag` pixels."""
     across = np.linspace(-1, 1, ink.shape[1], dtype=np.float32)

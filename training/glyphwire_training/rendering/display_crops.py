@@ -2,33 +2,25 @@
 
 from dataclasses import replace
 from random import Random
-from weakref import WeakKeyDictionary
 
 import cv2
-import numpy as np
 
-from glyphwire.detect.displays import WIDER, framed_display, without_housing
+from glyphwire.detect.displays import framed_display, without_housing
 from glyphwire.detect.sampling import sample
 from glyphwire.geometry import Grey, Quad
 from glyphwire.recognize.alphabet import UNKNOWN
-from glyphwire_training.rendering.camera import expose
+from glyphwire_training.rendering.camera import expose, sheared
 from glyphwire_training.rendering.display_lines import render_display_line
 from glyphwire_training.rendering.scenes import add_glare, add_thumb
-from glyphwire_training.rendering.sheets import Sheet, display
+from glyphwire_training.rendering.sheets import display
+from glyphwire_training.rendering.stock import stocked
 from glyphwire_training.samples import Sample
-
-# Rendering a display costs more than cutting it, so each stream of samples keeps its last ones for several cuts.
-_STOCK, _USES = 1000, 4
-_stocks: WeakKeyDictionary[Random, list[Sheet]] = WeakKeyDictionary()
 
 
 def render_display(rng: Random) -> Sample:
     if rng.random() < 0.2:
         return render_display_line(rng)
-    stock = _stocks.setdefault(rng, [])
-    if len(stock) < 20 or rng.random() < 1 / _USES:
-        stock[:] = [*stock[-_STOCK:], display(rng)]
-    sheet = rng.choice(stock)
+    sheet = stocked(rng, display, 4)
     assert sheet.subject
     image, digits, text, roll = sheet.image, sheet.subject, sheet.text, rng.random()
     if roll < 0.12 and len(text) > 2:
@@ -41,14 +33,9 @@ def render_display(rng: Random) -> Sample:
     quad = framed_display(image, replace(found, angle=rng.gauss(0, 0.1) / max(2, found.length)))
     if roll > 0.94 and set(text) & set(".347"):
         quad, text = quad.turned_over(), UNKNOWN * sum(each not in ".:" for each in text)
-    crop = sample(image, quad, round(quad.width * WIDER * rng.uniform(0.7, 1.15)), round(quad.height))
-    crop = cv2.warpAffine(
-        crop,
-        np.array([[1, shear := rng.gauss(0, 0.08), -shear * len(crop) / 2], [0, 1, 0]]),
-        crop.shape[::-1],
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    return Sample(without_housing(expose(rng, crop, rng.uniform(0.4, 1) * len(crop))), text)
+    crop = sample(image, quad, round(quad.width * rng.uniform(0.75, 1.3)), round(quad.height))
+    crop = sheared(crop, rng.gauss(0, 0.08))
+    return Sample(without_housing(expose(rng, crop, rng.uniform(0.3, 0.8) * len(crop))), text)
 
 
 def _with_an_end_covered(rng: Random, image: Grey, digits: Quad, text: str) -> tuple[Grey, Quad, str]:

@@ -222,6 +222,6 @@ def render_display_line(rng: Random) -> Sample:
     if 0.91 < roll <= 0.96:
         image, text = _misframed(rng, image), ""
     scale = rng.uniform(24, 55) / len(image)
-    image = cv2.resize(image, None, fx=scale * rng.uniform(1, 2), fy=scale, interpolation=cv2.INTER_AREA)
+    image = cv2.resize(image, None, fx=scale * rng.uniform(0.7, 1.3), fy=scale, interpolation=cv2.INTER_AREA)
     image = expose(rng, image, 0.4 * len(image)) if rng.random() < 0.7 else image
     return Sample(without_housing(image) if rng.random() < 0.9 else image, text)

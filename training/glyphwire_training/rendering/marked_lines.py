@@ -6,11 +6,10 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.detect.large_print import EXTRA_ROWS, ROWS, fitted
 from glyphwire.geometry import Grey
 from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import surfaces, texts
-from glyphwire_training.rendering.camera import bend, expose, loose_crop, on_paper, photograph, relight
+from glyphwire_training.rendering.camera import bend, loose_crop, on_paper, photograph
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, pick_face
 from glyphwire_training.rendering.shelf_prices import shelf_price
 from glyphwire_training.rendering.signs import embolden
@@ -33,9 +32,6 @@ def _cut(rng: Random, image: Grey, printed: Print, narrower: float = 1) -> Grey:
 
 def render_shelf_price(rng: Random) -> Sample:
     printed, text = shelf_price(rng)
-    if rng.random() < 0.05:
-        surfaces.strike_through(rng, printed)
-        text = UNKNOWN * len(text.replace(" ", ""))
     left, top, right, bottom = printed.box
     for row in (top - rng.randint(8, 14), bottom + rng.randint(2, 8)):
         if rng.random() < 0.35:  # the small print above and below
@@ -43,14 +39,7 @@ def render_shelf_price(rng: Random) -> Sample:
             cv2.putText(printed.ink, texts.till_row(rng), at, cv2.FONT_HERSHEY_SIMPLEX, 0.28, 255, 1, cv2.LINE_AA)
     image = on_paper(rng, printed.ink, copied=0)
     image = surfaces.framed(rng, image, printed.box) if rng.random() < 0.5 else image
-    if rng.random() < 0.45:  # as the device fits it for the careful model
-        view = loose_crop(rng, image, printed.box, (0.35, 0.6), distort=0.7)
-        view = cv2.resize(view, None, fx=rng.uniform(0.55, 1), fy=1)
-        view = expose(rng, relight(rng, view, len(view)), rng.uniform(15, 30))
-        height = ROWS + 2 * EXTRA_ROWS
-        width = round(view.shape[1] * height / len(view) * rng.uniform(1.3, 2.3))
-        return Sample(fitted(cv2.resize(view, (max(16, width), height))), text)
-    crop = _cut(rng, image, printed, rng.uniform(0.85, 1.6))
+    crop = _cut(rng, image, printed, rng.uniform(0.7, 1.4))
     return Sample(photograph(rng, cv2.bitwise_not(crop) if rng.random() < 0.1 else crop, 18), text)
 
 

@@ -28,7 +28,7 @@ class Sheet:
     ignored: list[Quad] = field(default_factory=list)
     is_scene: bool = False  # it fills the view, and does not lie on something else
     subject: Quad | None = None  # the print that most views should show
-    text: str = ""  # of the subject, where that is a display
+    text: str = ""  # of the subject, where that is a display or a price
 
     @classmethod
     def blank(cls, width: int, height: int) -> "Sheet":
@@ -120,7 +120,8 @@ def page(rng: Random) -> Sheet:
 def label(rng: Random) -> Sheet:
     """A large price among small print and bars, in a frame."""
     sheet = Sheet.blank(width := rng.randint(300, 520), height := rng.randint(150, 260))
-    ink, tall, wider = shelf_price(rng)[0].trimmed(), height * rng.uniform(0.22, 0.6), rng.uniform(0.55, 1.1)
+    price, sheet.text = shelf_price(rng)
+    ink, tall, wider = price.trimmed(), height * rng.uniform(0.22, 0.6), rng.uniform(0.55, 1.1)
     room = width - ink.shape[1] * wider * tall / len(ink)
     left = rng.choice([room - rng.uniform(3, 25), rng.uniform(0, max(0, room))])
     sheet.subject = sheet.write(ink, left, rng.uniform(0.15 * height, 0.9 * height - tall), tall, wider)
@@ -130,7 +131,10 @@ def label(rng: Random) -> Sheet:
         sheet.write(unit, before, sheet.subject.y + tall * rng.uniform(-0.1, 0.3), share * tall, wider)
     sheet.put(_bars(rng, rng.randint(70, 170), rng.randint(16, 45)), rng.uniform(5, 40), rng.uniform(0.3, 0.7) * height)
     sheet.write(_words(rng), rng.uniform(2, 20), rng.uniform(2, 10), height * rng.uniform(0.08, 0.16), 0.8)
-    _scatter(rng, sheet, 20, (9, 28))
+    _scatter(rng, sheet, rng.choice([4, 8, 20]), (9, 28))
+    if rng.random() < 0.2:  # liquid crystal
+        sheet.image = display_lines.behind_glass(rng, sheet.image)
+        return _in_housing(rng, sheet)
     _finished(rng, sheet, 0.12)
     if rng.random() < 0.45:  # electronic paper, which is dull beside its white frame
         sheet.image = cv2.convertScaleAbs(sheet.image, alpha=rng.uniform(0.2, 0.75), beta=rng.uniform(0, 25))
@@ -277,6 +281,10 @@ def product_code(rng: Random) -> Sheet:
     return _finished(rng, sheet, 0.03)
 
 
-KINDS: dict[Callable[[Random], Sheet], int] = {
+_KINDS: dict[Callable[[Random], Sheet], int] = {
     page: 15, label: 26, package: 14, slip: 11, door: 15, display: 14, product_code: 9,
 }  # fmt: skip
+
+
+def any_sheet(rng: Random) -> Sheet:
+    return rng.choices(list(_KINDS), list(_KINDS.values()))[0](rng)

@@ -6,12 +6,13 @@ from random import Random
 import cv2
 import numpy as np
 
-from glyphwire.geometry import Mask
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import texts
+from glyphwire_training.rendering.camera import sheared
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, Face, Glyph, pick_face
 from glyphwire_training.rendering.segments import rounded_digit
 from glyphwire_training.rendering.signs import embolden
-from glyphwire_training.rendering.surfaces import wobble
+from glyphwire_training.rendering.surfaces import strike_through, wobble
 from glyphwire_training.rendering.typeset import Print, compose, glyphs_of, scaled
 
 _GROUPS = {"sans": 40, "display": 20, "script": 14, "hand": 18, "serif": 6, "mono": 2}
@@ -23,9 +24,17 @@ _PLAIN_FORMS = [
 
 def shelf_price(rng: Random) -> tuple[Print, str]:
     """The print, and its text. Small cents are spelled with a point, whether or not one is printed."""
+    printed, text = _price(rng)
+    if rng.random() < 0.05:
+        strike_through(rng, printed)
+        text = UNKNOWN * len(text.replace(" ", ""))
+    return printed, text
+
+
+def _price(rng: Random) -> tuple[Print, str]:
     face = pick_face(rng, rng.choices(list(_GROUPS), list(_GROUPS.values()))[0])
     whole = str(int(10 ** rng.uniform(-0.2, rng.choice([2, 2, 3.2]))))
-    cents = rng.choice([texts.digits(rng, 2)] * 4 + [texts.digits(rng, 1) + rng.choice("0095"), "00", "99"])
+    cents = rng.choice([texts.digits(rng, 2)] * 6 + [texts.digits(rng, 1) + rng.choice("0095"), "00", "99"])
     sign, point = rng.choice("$$$££€€€" + rng.choice(texts.OTHER_CURRENCIES)), rng.choice("..,")
     if rng.random() < 0.2:
         return _in_segments(rng, whole, cents), f"{whole}.{cents}"
@@ -34,15 +43,13 @@ def shelf_price(rng: Random) -> tuple[Print, str]:
     else:
         text, glyphs = glyphs_of(face, rng.choice(_PLAIN_FORMS).format(w=whole, p=point, c=cents, s=sign))
     if not text.strip():
-        return shelf_price(rng)
+        return _price(rng)
     heavier = rng.choice([0, 0, 1, 2, 3])
     printed = compose(glyphs, CAP_HEIGHT, heavier * 0.6 + rng.uniform(-2.5, 1.5))
     ink = embolden(rng, printed.ink, heavier)
-    ink = _slanted(wobble(rng, ink, 1.2, 20) if rng.random() < 0.3 else ink, rng.choice([0, rng.uniform(0, 0.3)]))
+    ink = sheared(wobble(rng, ink, 1.2, 20) if rng.random() < 0.3 else ink, rng.choice([0, rng.uniform(-0.3, 0)]))
     left, top, width, height = cv2.boundingRect(cv2.threshold(ink, 60, 255, cv2.THRESH_BINARY)[1])
-    return (
-        (replace(printed, ink=ink, box=(left, top, left + width, top + height)), text) if height else shelf_price(rng)
-    )
+    return (replace(printed, ink=ink, box=(left, top, left + width, top + height)), text) if height else _price(rng)
 
 
 def _in_segments(rng: Random, whole: str, cents: str) -> Print:
@@ -64,7 +71,7 @@ def _in_segments(rng: Random, whole: str, cents: str) -> Print:
 def _with_small_cents(
     rng: Random, face: Face, sign: str, whole: str, point: str, cents: str
 ) -> tuple[str, list[Glyph]]:
-    scale, is_raised = rng.uniform(0.36, 0.68), rng.random() < 0.85
+    scale, is_raised = rng.uniform(0.33, 0.68), rng.random() < 0.85
 
     def small(text: str, raised: bool) -> tuple[str, list[Glyph]]:
         shown, glyphs = glyphs_of(face, text)
@@ -102,7 +109,3 @@ def _under_the_cents(rng: Random, face: Face, cents: list[Glyph], away: int) -> 
         word.trimmed(), (max(2, round(width * rng.uniform(0.5, 1))), rng.randint(4, 6)), interpolation=cv2.INTER_AREA
     )
     return [Glyph(tiny, away + 2, -len(tiny) + rng.randint(0, 3), 0)]
-
-
-def _slanted(ink: Mask, slant: float) -> Mask:
-    return cv2.warpAffine(ink, np.array([[1, -slant, slant * len(ink) / 2], [0, 1, 0]]), ink.shape[::-1])

@@ -25,8 +25,8 @@ _TYPOGRAPHIC = (
     | str.maketrans({"ﬁ": "fi", "ﬂ": "fl"})
 )
 _MARKED = {
-    marked_lines.render_shelf_price: 56,
-    marked_lines.render_sprayed_line: 20,
+    marked_lines.render_shelf_price: 25,
+    marked_lines.render_sprayed_line: 24,
     marked_lines.render_painted_line: 22,
     marked_lines.render_embossed_line: 9,
     marked_lines.render_struck_amount: 7,
@@ -119,7 +119,7 @@ def _render_book_line(rng: Random) -> Sample:
 def render_text_line(rng: Random) -> Sample:
     if rng.random() < 0.06:
         return Sample(photograph(rng, clutter(rng)), "")
-    if rng.random() < 0.41:
+    if rng.random() < 0.31:
         marked = rng.choices(list(_MARKED), list(_MARKED.values()))[0](rng)
         return Sample(marked.crop, label(marked.text))
     if (kind := rng.random()) < 0.33:
