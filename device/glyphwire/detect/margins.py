@@ -60,6 +60,7 @@ def has_margins(frame: Grey, line: Quad, positions: list[float], width: float) -
     paper = np.sort(view, axis=0)[-4:-1].sum(axis=0, dtype=np.int32) // 3
     # Ink is measured against its own row, since the edge of a shadow may run along the line.
     ground = cv2.morphologyEx(view[4:-4], cv2.MORPH_CLOSE, np.ones((1, 2 * _UNIT + 1), np.uint8))
+    paper = np.minimum(paper, ground[2:-2].max(axis=0))  # a bright holder may run close above the print or below
     depth = (np.minimum(ground, paper) - view[4:-4]).max(axis=0)
     # A fingertip may be slimmer than the view, with paper above it and below.
     core = ground[6:10].max(axis=0)

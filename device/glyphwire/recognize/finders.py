@@ -14,6 +14,7 @@ from glyphwire.detect.rows import SAME_DIRECTION, by_direction, joined
 from glyphwire.detect.unread_ink import taller_ink
 from glyphwire.geometry import Grey, holding
 from glyphwire.reading import Line
+from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire.recognize.forms import read_boxes
 from glyphwire.recognize.job import Job
 from glyphwire.recognize.lines import ReadLine, has_figures, read_line
@@ -31,7 +32,8 @@ _ROW_GAP = 0.9  # heights
 _SURELY_PRINT = 0.7  # the detector's score for a line that counts even if it cannot be read
 # A passport's zone is two rows of 36 or 44 characters or three of 30, with no space in them.
 _ZONE_LENGTH, _ZONE_ROW, _MOST_OF_A_ZONE = 15, 25, 64
-_MOST_DISPLAYS, _SHORTEST_CODE = 3, 8
+_MOST_DISPLAYS, _LONGEST_DISPLAY, _LIKE_SIZE = 3, 14, 1.4
+_SHORTEST_CODE = 8
 _AMOUNT, _LONGEST_AMOUNT = re.compile(r"\d\D?\d"), 4  # and its length in heights
 _SURE, _LIKELY = 0.95, 0.3
 
@@ -95,8 +97,20 @@ def _read_zone(frame: Grey, detect: Detect, job: Job) -> list[Line]:
 
 def _read_displays(frame: Grey, detect: Detect, job: Job) -> list[Line]:
     rows = [row._replace(is_column=False) for group in by_direction(detect(False)) for row in joined(group, 1.2)]
-    tallest = sorted(rows, key=lambda row: -row.quad.height * row.score * min(2, row.quad.length))[:_MOST_DISPLAYS]
-    return [line for line in _read_rows(frame, tallest, job, framed_display) if any(map(str.isdigit, line.text))]
+    rows = [row for row in rows if row.quad.length < _LONGEST_DISPLAY]
+    likeliest = sorted(rows, key=lambda row: -row.quad.height * row.score * min(2, row.quad.length))[:_MOST_DISPLAYS]
+    lines: list[Line] = []
+    least = 0.0
+    for row in likeliest:
+        # Once a number is read, only a plain row of like size can be a second one.
+        if least and (row.quad.height < least or row.is_weak or any(line.quad.holds(row.quad) for line in lines)):
+            continue
+        for line in _read_rows(frame, [row], job, framed_display):
+            digits = sum(map(str.isdigit, line.text))
+            lines += [line] if digits > bool(least) else []
+            if job.wants_tallest and digits > max(1, line.text.count(UNKNOWN)):
+                least = max(least, row.quad.height / _LIKE_SIZE)
+    return lines
 
 
 def _read_bars(frame: Grey, detect: Detect, job: Job) -> list[Line]:

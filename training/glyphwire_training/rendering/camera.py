@@ -130,6 +130,11 @@ def expose(rng: Random, image: Grey, text_height: float) -> Grey:
     return image
 
 
+def at_any_contrast(rng: Random, crop: Grey) -> Grey:
+    """Enough of it that dim print outlives `expose`."""
+    return np.asarray(cv2.normalize(crop, crop.copy(), 20, 20 + rng.uniform(60, 235), cv2.NORM_MINMAX))
+
+
 def _shake(length: int, angle: float) -> Floats:
     """The blur of a camera that moves this many pixels."""
     kernel = np.zeros((length | 1, length | 1), np.float32)

@@ -9,12 +9,14 @@ from glyphwire.detect.displays import framed_display, without_housing
 from glyphwire.detect.sampling import sample
 from glyphwire.geometry import Grey, Quad
 from glyphwire.recognize.alphabet import UNKNOWN
-from glyphwire_training.rendering.camera import expose, sheared
+from glyphwire_training.rendering.camera import at_any_contrast, expose, sheared
 from glyphwire_training.rendering.display_lines import render_display_line
 from glyphwire_training.rendering.scenes import add_glare, add_thumb
 from glyphwire_training.rendering.sheets import display
 from glyphwire_training.rendering.stock import stocked
 from glyphwire_training.samples import Sample
+
+_PLAIN_TO_SEE = 30  # grey levels
 
 
 def render_display(rng: Random) -> Sample:
@@ -34,8 +36,8 @@ def render_display(rng: Random) -> Sample:
     if roll > 0.94 and set(text) & set(".347"):
         quad, text = quad.turned_over(), UNKNOWN * sum(each not in ".:" for each in text)
     crop = sample(image, quad, round(quad.width * rng.uniform(0.75, 1.3)), round(quad.height))
-    crop = sheared(crop, rng.gauss(0, 0.08))
-    return Sample(without_housing(expose(rng, crop, rng.uniform(0.3, 0.8) * len(crop))), text)
+    crop = at_any_contrast(rng, without_housing(sheared(crop, rng.gauss(0, 0.08))))
+    return Sample(without_housing(expose(rng, crop, rng.uniform(0.25, 0.75) * len(crop))), text)
 
 
 def _with_an_end_covered(rng: Random, image: Grey, digits: Quad, text: str) -> tuple[Grey, Quad, str]:
@@ -43,9 +45,10 @@ def _with_an_end_covered(rng: Random, image: Grey, digits: Quad, text: str) -> t
     side, radius = rng.choice([-1, -1, 1]), digits.height * rng.uniform(0.6, 2)
     tip, y = digits.point(side * (digits.width / 2 + digits.height * rng.uniform(0.08, 0.35)), rng.gauss(0, 4))
     if rng.random() < 0.4:
-        image = add_thumb(image, tip + side * 2 * radius, y, radius, rng.randint(60, 220), rng.choice([0, -side * 8]))
+        covered = add_thumb(image, tip + side * 2 * radius, y, radius, rng.randint(60, 220), rng.choice([0, -side * 8]))
     else:
-        image = cv2.convertScaleAbs(
-            add_glare(image, tip + side * rng.uniform(1, 1.4) * radius, y, radius), alpha=rng.uniform(0.7, 1)
-        )
-    return image, digits, UNKNOWN + text if side < 0 else text + UNKNOWN
+        covered = add_glare(image, tip + side * rng.uniform(1, 1.4) * radius, y, radius)
+    place = Quad(tip + side * 0.3 * digits.height, y, 0.4 * digits.height, digits.height / 2)
+    if cv2.mean(cv2.absdiff(sample(image, place, 4, 4), sample(covered, place, 4, 4)))[0] < _PLAIN_TO_SEE:
+        return image, digits, text
+    return covered, digits, UNKNOWN + text if side < 0 else text + UNKNOWN

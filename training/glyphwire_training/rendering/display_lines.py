@@ -31,7 +31,7 @@ def draw_segments(rng: Random, text: str) -> Print:
         rng.choice([0, rng.uniform(0, 0.2)]),
     )
     space, gap = (
-        stroke * rng.uniform(1.4, 2) + _HEIGHT * rng.uniform(0.03, rng.choice([0.08, 0.28])),
+        stroke * rng.uniform(1.4, 2) + _HEIGHT * rng.uniform(0.03, rng.choice([0.08, 0.2, 0.34])),
         rng.uniform(0, 1.8),
     )
     ghost = rng.choice([0, 0, 0, rng.randint(8, 40), rng.randint(20, 80)])
@@ -45,7 +45,8 @@ def draw_segments(rng: Random, text: str) -> Print:
     ink = np.zeros((3 * _HEIGHT, round((len(text) + 10) * (width + space))), np.uint8)
     unlit = rng.choice([0, 1, 2, 3, 4]) if ghost else 0  # places before the number
     pen, spans = (5 - unlit) * (width + space), []
-    last_scale = rng.uniform(0.5, 0.8) if text[-2:-1] == "." and rng.random() < 0.3 else 1
+    sunk = rng.choice([0, rng.uniform(0, 0.15) * _HEIGHT])
+    last_scale = rng.uniform(0.42, 0.75) if text[-2:-1] == "." and rng.random() < 0.35 else 1
 
     def fill(points: list[tuple[float, float]], level: int) -> None:
         slanted = [(round(16 * (x + slant * (_HEIGHT - y))), round(16 * (y + _HEIGHT))) for x, y in points]
@@ -70,9 +71,10 @@ def draw_segments(rng: Random, text: str) -> Print:
             continue
         lit = rng.choice(LIT[character]) if character == UNKNOWN else LIT[character][int(style * len(LIT[character]))]
         scale = last_scale if place == len(text) - 1 else 1  # meters show their tenths smaller
+        foot = _HEIGHT + sunk * (scale < 1)
         for segment in ENDS if ghost else lit:
             x0, y0, _, y1 = ENDS[segment]
-            half, length = stroke / 2, width if y0 == y1 else _HEIGHT / 2
+            half, length = stroke / 2 / scale**0.5, width if y0 == y1 else _HEIGHT / 2
             outline = [
                 (gap, 0),
                 (gap + half, -half),
@@ -83,7 +85,7 @@ def draw_segments(rng: Random, text: str) -> Print:
             ]
             outline = outline if y0 == y1 else [(y, x) for x, y in outline]
             points = [
-                (pen + scale * (x0 * width + x), _HEIGHT + scale * (y0 * _HEIGHT / 2 + y - _HEIGHT)) for x, y in outline
+                (pen + scale * (x0 * width + x), foot + scale * (y0 * _HEIGHT / 2 + y - _HEIGHT)) for x, y in outline
             ]
             fill(points, 255 if segment in lit else ghost)
         pen += scale * width + space
@@ -102,7 +104,7 @@ def any_segments(rng: Random, text: str) -> Print:
 
 def any_reading(rng: Random) -> str:
     text = texts.digits(rng, rng.choice([1, 2, 2, 3, 3, 4, 4, 5, 6, 7])) + rng.choice(
-        ["", *["." + texts.digits(rng, rng.choice([1, 1, 2, 2, 3]))] * 3] * 4 + [":" + texts.digits(rng, 2)]
+        ["", *["." + texts.digits(rng, rng.choice([1, 1, 1, 2, 2, 3]))] * 4] * 6 + [":" + texts.digits(rng, 2)]
     )
     if len(text) > 4 and rng.random() < 0.15:
         text = "0" * (zeros := rng.randint(1, 3)) + text[zeros:]

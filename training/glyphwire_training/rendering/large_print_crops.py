@@ -12,7 +12,7 @@ from glyphwire.detect.sampling import sample
 from glyphwire.geometry import MARGIN_ABOVE
 from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import sheets, text_lines
-from glyphwire_training.rendering.camera import expose, relight, sheared
+from glyphwire_training.rendering.camera import at_any_contrast, expose, relight, sheared
 from glyphwire_training.rendering.stock import stocked
 from glyphwire_training.samples import Sample
 
@@ -20,7 +20,7 @@ _LONGEST = 6  # heights
 
 
 def render_large_print(rng: Random) -> Sample:
-    if rng.random() < 0.2:
+    if rng.random() < 0.15:
         return _other_print(rng)
     sheet = stocked(rng, sheets.label, 5)
     if not (price := sheet.subject):
@@ -38,7 +38,7 @@ def render_large_print(rng: Random) -> Sample:
     size = max(8, round(rows * quad.length * rng.uniform(0.85, 1.15))), rows
     crop = sheared(cv2.resize(whole, size, interpolation=cv2.INTER_AREA), rng.gauss(0, 0.07))
     # The blur is as much as the small cents can bear.
-    crop = expose(rng, relight(rng, crop, rows), rows * rng.uniform(0.3, 0.65))
+    crop = expose(rng, relight(rng, at_any_contrast(rng, without_holder(crop)), rows), rows * rng.uniform(0.3, 0.65))
     return Sample(without_holder(cv2.resize(crop, None, fx=WIDER, fy=1)), text)
 
 

@@ -248,16 +248,21 @@ def display(rng: Random) -> Sheet:
     ink = printed.trimmed()
     left, top = rng.choice([8, rng.randint(8, 160)]), rng.choice([rng.randint(4, 14), rng.randint(5, 40)])
     sheet = Sheet.blank(
-        left + ink.shape[1] + rng.choice([8, 60, rng.randint(6, 70)]), len(ink) + top + rng.choice([top, 30])
+        left + ink.shape[1] + rng.choice([8, 60, 80, rng.randint(6, 70)]), len(ink) + top + rng.choice([top, 30])
     )
     sheet.image[:] = _window(printed.ink, printed.box[0] - left, printed.box[1] - top, sheet.image.shape)
     sheet.subject = Quad(left + ink.shape[1] / 2, top + len(ink) / 2, ink.shape[1], len(ink))
     sheet.rows.append(sheet.subject)
     sheet.text = text
-    if rng.random() < 0.45:  # a unit close after the number
-        face, unit = pick_face(rng, "sans"), rng.choice(["kWh", "kW h", "kW", "kg", "g", "L", "V", "lb", "m3", "C"])
-        place = left + ink.shape[1] + rng.uniform(3, 12), top + len(ink) * rng.uniform(0, 0.7)
-        sheet.write(_row(rng, face, unit), *place, len(ink) * rng.uniform(0.22, 0.4))
+    if rng.random() < 0.6:  # a unit close after the number, or over its small last digit
+        units = ["kWh", "kW h", "KWh", "kW", "kg", "g", "L", "V", "lb", "m3", "C"]
+        unit, share = _row(rng, pick_face(rng, "sans"), rng.choice(units)), rng.uniform(0.22, 0.5)
+        level = top + len(ink) * (1 - share) * rng.choice([0, 1, rng.random()])
+        for gap in (-rng.uniform(4, 14), rng.uniform(1, 10)):
+            if sheet.write(unit, left + ink.shape[1] + gap, level, share * len(ink), rng.uniform(0.6, 1)):
+                break
+    if rng.random() < 0.3:
+        _legends(rng, sheet, left - rng.uniform(4, 22), top, len(ink))
     for _ in range(rng.choice([0, 3, 8])):
         place = rng.uniform(0, sheet.image.shape[1]), rng.uniform(0, len(sheet.image))
         is_beside = not (left - 24 < place[0] < left + ink.shape[1] and top - 18 < place[1] < top + len(ink))
@@ -265,6 +270,15 @@ def display(rng: Random) -> Sheet:
             sheet.write(_words(rng, rng.choice([1, 3])), *place, len(ink) * rng.uniform(0.2, 0.42))
     sheet.image = display_lines.behind_glass(rng, sheet.image)
     return _in_housing(rng, sheet, rng.choice([rng.randint(150, 255), rng.randint(0, 255)]))
+
+
+def _legends(rng: Random, sheet: Sheet, right: float, top: float, height: int) -> None:
+    """Short marks one under another before a number, as for a meter's phases, at times in solid boxes."""
+    face, tall, is_boxed = pick_face(rng, "sans"), height * rng.uniform(0.3, 0.48), rng.random() < 0.5
+    for number in range(rng.randint(1, 3)):
+        mark = _row(rng, face, rng.choice(["L1", "L2", "I1", "I2", "R", "Y", "B", "T1", "En", "NET", "AC", "P"]))
+        mark = cv2.bitwise_not(np.pad(mark, 4)) if is_boxed else mark
+        sheet.put(mark, right - 0.7 * mark.shape[1] * tall / len(mark), top + 1.2 * number * tall, tall, 0.7)
 
 
 def _window(image: Mask, left: int, top: int, shape: tuple[int, ...]) -> Mask:
