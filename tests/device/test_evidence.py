@@ -18,12 +18,12 @@ PRICES = {
 DATE = Reading("", "1/2/2031", identity="2031-02-01", is_sure=True)
 
 
-def winner(frames, **later_profiles):
+def winner(frames, word="vas", **later_profiles):
     evidence = Evidence()
     for name in frames.split():
         attempts = {"price": PRICES[name]} | ({} if PRICES[name].value else later_profiles)
-        word = "was" if name == "veto" else "vas"
-        evidence.vote(0, Reading("", attempts=attempts), View(f"{word}7.20", ["7.20"]), {})
+        text = ("was" if name == "veto" else word) + "7.20"
+        evidence.vote(0, Reading("", attempts=attempts), View(text, ["7.20"]), {})
     return getattr(evidence.winner(2, send_doubtful=False), "value", None)
 
 
@@ -41,6 +41,11 @@ def winner(frames, **later_profiles):
 )
 def test_a_value_must_outweigh_the_doubts_and_cannot_outweigh_a_veto(frames, is_sent):
     assert winner(frames) == ("7.20" if is_sent else None)
+
+
+@pytest.mark.parametrize(("word", "value"), [("washers", "7.20"), ("wwas", None)])
+def test_a_veto_gives_way_only_to_a_longer_word_that_it_was_cut_from(word, value):
+    assert winner("veto sure sure sure", word) == value
 
 
 @pytest.mark.parametrize(("frames", "value"), [("weak none weak none", None), ("weak " * 2 + "none " * 5, DATE.value)])

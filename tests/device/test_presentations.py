@@ -167,6 +167,10 @@ def test_two_items_whose_print_is_mixed_up_as_they_part_are_not_sent_again():
     assert sent(shots) == ["14.72", "14.75"]
 
 
+def test_a_word_that_is_misread_does_not_make_another_item():
+    assert sent(rest(SOAP, 4) + rest(good("Nomp", "6.35"), 6)) == ["6.35"]
+
+
 @pytest.mark.parametrize("lead_in", [EMPTY, []], ids=["it came", "it was there"])
 @pytest.mark.parametrize(("frames_away", "messages"), [(13, 1), (16, 2)])
 def test_an_item_is_new_after_half_a_second_out_of_view(frames_away, messages, lead_in):

@@ -43,6 +43,9 @@ class View:
     def holds(self, other: "View") -> bool:
         return all(word in self.text for word in other.words)
 
+    def nearly_holds(self, other: "View") -> bool:
+        return all(word in self.text or is_like(word, self.text) for word in other.words)
+
 
 @dataclass
 class _Tally:
@@ -154,6 +157,9 @@ def printed_value(reading: Reading) -> str:
 
 
 def _opposes(other: _Tally, candidate: _Tally) -> bool:
+    if other.reading.reason is Reason.VETOED:  # unless its word has turned out to be part of a longer one
+        has_grown = len(candidate.view.text) > len(other.view.text) + 1
+        return not (has_grown and _shows_cause(candidate, other) and candidate.view.nearly_holds(other.view))
     if candidate.view.holds(other.view) and not other.view.holds(candidate.view) and _shows_cause(candidate, other):
         return False  # that was a verdict on a part
     if other.reading.reason is Reason.NO_MATCH:  # it counts only if it passed over these very characters
@@ -168,9 +174,9 @@ def _shows_cause(candidate: _Tally, other: _Tally) -> bool:
 
 def _may_be_a_misreading(other: _Tally, candidate: _Tally) -> bool:
     """Whether both saw the same print, so that more frames can outweigh the other. Hidden print they cannot."""
-    if other.reading.reason is Reason.VETOED and not _shows_cause(candidate, other):
+    if other.reading.reason is Reason.VETOED:
         return False  # its word is far more often misread than made up
-    if not all(is_like(word, candidate.view.text) or word in candidate.view.text for word in other.view.words):
+    if not candidate.view.nearly_holds(other.view):
         return False
     if other.full_frames == 1:
         return len(candidate.view.text) >= 0.85 * other.view.size

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rapidfuzz.distance import Levenshtein
-from rapidfuzz.fuzz import partial_ratio, ratio
+from rapidfuzz.fuzz import partial_ratio
 
 from glyphwire.geometry import Box
 from glyphwire.reading import Line
@@ -14,7 +14,8 @@ from glyphwire.recognize.alphabet import UNKNOWN
 MOST_MARKS = 16  # that are kept of an item
 _MOST_COMPARED, _MOST_ANCHORS = 60, 6
 _SURE = 0.9  # a line's mean confidence
-_ALIKE, _UNLIKE, _UNLIKE_IN_PART = 75, 55, 68  # per cent
+_ALIKE, _UNLIKE, _UNLIKE_IF_FAR = 75, 55, 68  # per cent
+_MOST_MISREAD = 3  # characters of a line
 _CLEAR = 0.8  # its weakest character
 _LIKE_SIZE = 1.6
 
@@ -173,7 +174,8 @@ def _fit(
 
 
 def _is_unlike(first: Mark, second: Mark) -> bool:
-    return ratio(first.text, second.text) < _UNLIKE and partial_ratio(first.text, second.text) < _UNLIKE_IN_PART
+    is_far = Levenshtein.distance(first.text, second.text) > _MOST_MISREAD
+    return partial_ratio(first.text, second.text) < (_UNLIKE_IF_FAR if is_far else _UNLIKE)
 
 
 def _can_clash(mark: Mark) -> bool:
