@@ -60,7 +60,9 @@ class RealLine:
             crop = cv2.addWeighted(thicken_or_thin(crop, np.ones((2, 2), np.uint8)), 0.6, crop, 0.4, 0)
         elif rng.random() < 0.1:
             return Sample(on_paper(rng, starve(rng, ink_of(crop)), copied=0), box.text, self.caseless)
-        return Sample(photograph(rng, crop, 17) if rng.random() < 0.6 else crop, box.text, self.caseless)
+        return Sample(
+            photograph(rng, crop, rng.choice([10, 17])) if rng.random() < 0.7 else crop, box.text, self.caseless
+        )
 
 
 class RealLines:

@@ -1,16 +1,19 @@
 """Lines as photos of goods hold them: shelf prices, sprayed dates, and codes on steel and plastic."""
 
+import math
 import string
 from random import Random
 
 import cv2
 import numpy as np
 
-from glyphwire.geometry import Grey
+from glyphwire.detect.columns import as_row
+from glyphwire.geometry import Grey, Quad
 from glyphwire.recognize.alphabet import UNKNOWN
 from glyphwire_training.rendering import surfaces, texts
 from glyphwire_training.rendering.camera import bend, loose_crop, on_paper, photograph
 from glyphwire_training.rendering.fonts import CAP_HEIGHT, pick_face
+from glyphwire_training.rendering.noise import smooth_noise
 from glyphwire_training.rendering.shelf_prices import shelf_price
 from glyphwire_training.rendering.signs import embolden
 from glyphwire_training.rendering.typeset import (
@@ -23,6 +26,8 @@ from glyphwire_training.rendering.typeset import (
     wear,
 )
 from glyphwire_training.samples import Sample
+
+_COLUMN = 44  # pixels across
 
 
 def _cut(rng: Random, image: Grey, printed: Print, narrower: float = 1) -> Grey:
@@ -116,6 +121,31 @@ def render_painted_line(rng: Random) -> Sample:
     image = cv2.bitwise_not(image) if rng.random() < 0.7 else image
     image = surfaces.corrugated(rng, image, rng.uniform(30, 110)) if rng.random() < 0.5 else image
     return Sample(photograph(rng, _cut(rng, image, printed, rng.uniform(0.55, 1)), 16), text)
+
+
+def render_column(rng: Random) -> Sample:
+    """A number that runs down a door, at times under a vent, as the device sets it side by side."""
+    printed, text = painted_row(rng, container_number(rng))
+    (_, top, _, bottom), wider, gap = printed.box, rng.uniform(0.55, 1), rng.randint(4, 12)
+    cells = [np.zeros((rng.randint(2, 20), _COLUMN), np.uint8)]
+    for _ in range(rng.choice([0, 0, 1, 2])):
+        vent = smooth_noise(rng, (rng.randint(18, 34), _COLUMN - 16), rng.choice([2, 6, 20]))
+        cells += [np.pad(cv2.convertScaleAbs(vent, alpha=rng.uniform(0.3, 1.1)), ((0, gap), (8, 8)))]
+    for number, (left, right) in enumerate(printed.spans):
+        is_boxed = number == len(text) - 1 and printed.box[2] > right + 1
+        left, right = (left + right - printed.box[2] - 2, printed.box[2] + 2) if is_boxed else (left - 1, right + 2)
+        glyph = cv2.resize(printed.ink[top - 5 : bottom + 5, left : max(right, left + 4)], None, fx=wider, fy=1)
+        glyph = glyph[glyph.any(axis=1), :_COLUMN] if text[number] != " " else glyph[:0, :_COLUMN]
+        spare = _COLUMN - glyph.shape[1]
+        cells += [np.pad(glyph, ((0, gap), (spare // 2, spare - spare // 2)))]
+    door = cv2.bitwise_not(on_paper(rng, np.vstack(cells), copied=0))
+    door = cv2.GaussianBlur(door, (0, 0), rng.uniform(0.4, 1.3))
+    across = 32 * wider + rng.uniform(0, 10)
+    column = Quad(_COLUMN / 2 + rng.gauss(0, 1), len(door) / 2, len(door), across, math.pi / 2)
+    row = as_row(door, column)
+    if row.shape[1] < 28 * len(text := text.replace(" ", "")):  # characters have run together, or are lost
+        return render_column(rng)
+    return Sample(photograph(rng, row, 20), text)
 
 
 def render_embossed_line(rng: Random) -> Sample:

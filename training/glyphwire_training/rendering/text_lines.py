@@ -27,7 +27,8 @@ _TYPOGRAPHIC = (
 _MARKED = {
     marked_lines.render_shelf_price: 25,
     marked_lines.render_sprayed_line: 24,
-    marked_lines.render_painted_line: 22,
+    marked_lines.render_painted_line: 17,
+    marked_lines.render_column: 7,
     marked_lines.render_embossed_line: 9,
     marked_lines.render_struck_amount: 7,
 }
@@ -143,7 +144,7 @@ def render_text_line(rng: Random) -> Sample:
     if (surface := rng.random()) < 0.14:
         crop = bend(rng, crop, 4) if surface < 0.05 else guilloche(rng, crop) if surface < 0.09 else starve(rng, crop)
         return Sample(photograph(rng, on_paper(rng, crop, copied=0), least_height=20), label(text))
-    return Sample(photograph(rng, on_paper(rng, crop)), label(text))
+    return Sample(photograph(rng, on_paper(rng, crop), least_height=11), label(text))
 
 
 def unreadable_line(rng: Random, is_foreign: Callable[[str], bool]) -> Sample:
