@@ -145,9 +145,11 @@ def test_a_currency_sign_that_the_model_lacks_is_an_ordinary_price(sign):
 
 
 def _label_with_raised_cents(paper):
-    large, cents, unit = print_slip("23", 120, margin=0.1), print_slip("40", 56, margin=0.05), print_slip("58.50", 26)
     label = np.full((330, 560), PAPER, np.uint8)
-    for ink, (top, left) in (unit, (190, 20)), (large, (60, 270)), (cents, (84, 258 + large.shape[1])):
+    for text, size, top, left in ("58.50", 26, 230, 50), ("23", 150, 110, 250), ("40", 70, 110, 432):
+        slip = print_slip(text, size)
+        x, y, width, height = cv2.boundingRect((slip < PAPER).astype(np.uint8))
+        ink = slip[y : y + height, x : x + width]
         place = label[top : top + len(ink), left : left + ink.shape[1]]
         np.minimum(place, ink, out=place)
     return np.pad(cv2.convertScaleAbs(label, alpha=paper / PAPER), 30, constant_values=250)

@@ -14,7 +14,7 @@ from glyphwire.geometry import MARGIN_ABOVE, BoxRow, Grey, Ints, Quad, middle_of
 # The field is sampled with its text this many pixels high, and a little paper above and below.
 _UNIT, _ROWS, _RULE = 16, 24, 5
 # How far a margin's level may fall below the paper beside it (a thumb, a cover) or rise above it (glare).
-_DARKER, _LIGHTER = 0.1, 0.06
+_DARKER, _LIGHTER = 0.09, 0.06
 _HALF_A_DIGIT, _COVER = 0.33, 0.3  # on a display: in heights, and the least step in level that a cover makes
 _FADED, _WHITE = 0.55, 252
 # The stricter tests, for an end that is shaded, and for one that is lighter than the paper further in.
@@ -57,7 +57,8 @@ def has_margins(frame: Grey, line: Quad, positions: list[float], width: float) -
     field = view[:, beyond - 5 : 5 - beyond]
     if is_light_on_dark(view[:, beyond - 2 : 2 - beyond] if len(positions) > 2 else field):
         view = cv2.bitwise_not(view)
-    paper = np.sort(view, axis=0)[-4:-1].sum(axis=0, dtype=np.int32) // 3
+    matt = cv2.morphologyEx(view, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))  # without the glints of embossing
+    paper = np.sort(matt, axis=0)[-4:-1].sum(axis=0, dtype=np.int32) // 3
     # Ink is measured against its own row, since the edge of a shadow may run along the line.
     ground = cv2.morphologyEx(view[4:-4], cv2.MORPH_CLOSE, np.ones((1, 2 * _UNIT + 1), np.uint8))
     paper = np.minimum(paper, ground[2:-2].max(axis=0))  # a bright holder may run close above the print or below

@@ -34,7 +34,7 @@ def draw_segments(rng: Random, text: str) -> Print:
         stroke * rng.uniform(1.4, 2) + _HEIGHT * rng.uniform(0.03, rng.choice([0.08, 0.2, 0.34])),
         rng.uniform(0, 1.8),
     )
-    ghost = rng.choice([0, 0, 0, rng.randint(8, 40), rng.randint(20, 80)])
+    ghost = rng.choice([0, 0, 0, rng.randint(8, 45), rng.randint(15, 70)])
     point = max(1.0, stroke * rng.uniform(0.28, rng.choice([0.5, 0.85])))
     if is_meter := len(text) > 3 and rng.random() < 0.45:  # slim, crowded, and with a speck for a point
         width, stroke, gap = _HEIGHT * rng.uniform(0.27, 0.45), _HEIGHT * rng.uniform(0.05, 0.1), rng.uniform(0, 1)
@@ -52,21 +52,17 @@ def draw_segments(rng: Random, text: str) -> Print:
         slanted = [(round(16 * (x + slant * (_HEIGHT - y))), round(16 * (y + _HEIGHT))) for x, y in points]
         cv2.fillConvexPoly(ink, np.array(slanted, np.int32), level, cv2.LINE_AA, 4)
 
+    def mark(y: float, level: int, tail: float = 0) -> None:
+        x = pen - space / 2 + aside + own_cell * 0.3 * space
+        left, right = x - point, x + point
+        fill([(left, y - point), (right, y - point), (right, y + point), (left, y + point + tail)], level)
+
+    has_ghost_points, point_level = rng.random() < 0.7 and not own_cell, _HEIGHT + stroke / 2 - point + lower
     for place, character in enumerate(" " * unlit + text, -unlit):
         spans.append((round(pen), round(pen + width)))
         if character in ".:":
-            x = pen - space / 2 + aside + own_cell * 0.3 * space
-            for y in (_HEIGHT + stroke / 2 - point + lower,) if character == "." else (0.3 * _HEIGHT, 0.7 * _HEIGHT):
-                tail = 2.5 * point * (comma and character == ".")
-                fill(
-                    [
-                        (x - point, y - point),
-                        (x + point, y - point),
-                        (x + point, y + point),
-                        (x - point, y + point + tail),
-                    ],
-                    255,
-                )
+            for y in (point_level,) if character == "." else (0.3 * _HEIGHT, 0.7 * _HEIGHT):
+                mark(y, 255, 2.5 * point * (comma and character == "."))
             pen += own_cell * 0.6 * space
             continue
         lit = rng.choice(LIT[character]) if character == UNKNOWN else LIT[character][int(style * len(LIT[character]))]
@@ -89,6 +85,8 @@ def draw_segments(rng: Random, text: str) -> Print:
             ]
             fill(points, 255 if segment in lit else ghost)
         pen += scale * width + space
+        if ghost and has_ghost_points:
+            mark(point_level, ghost)
     spans = spans[unlit:]
     first = spans[0][0] + (0.9 * width if text[0] == "1" else 0)
     box = first - stroke, _HEIGHT - stroke / 2, pen - space + stroke + slant * _HEIGHT, 2 * _HEIGHT + stroke / 2
