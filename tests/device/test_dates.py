@@ -90,6 +90,10 @@ def test_a_labelled_date_that_cannot_go_on_needs_no_clear_margin(text, is_sent):
     assert reading.reason is (None if is_sent else Reason.NO_MARGIN)
 
 
+def test_a_zero_in_a_month_s_name_is_the_capital_beside_it():
+    assert read("date", [line("3 NOV 2029", doubts={3: (0.55, "0")})]).value == "3 NOV 2029"
+
+
 def test_a_doubtful_later_date_is_not_replaced_by_the_earlier():
     reading = read("expiry", [line("2027.03.01"), line("2028.03.01", top=26, doubts={3: (0.6, "9")})])
     assert (reading.value, reading.reason) == (None, Reason.CLOSE_RIVAL)

@@ -3,14 +3,16 @@ from random import Random
 import cv2
 import numpy as np
 import pytest
-from PIL import ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 from glyphwire import Reader, Reason
 from glyphwire.fields.profile import built_in_names
 from glyphwire_training.rendering import labels
 from glyphwire_training.rendering.conditions import plain
-from glyphwire_training.rendering.fonts import built_in_face
+from glyphwire_training.rendering.fonts import built_in_face, pick_face
 from glyphwire_training.rendering.scenes import PAPER, Counter, Pose, add_glare, add_thumb, print_slip
+from glyphwire_training.rendering.surfaces import embossed
+from glyphwire_training.rendering.typeset import compose, glyphs_of
 from support import frame_of, needs_fonts
 
 
@@ -148,3 +150,22 @@ def test_bars_and_printed_digits_must_agree(encoded, expected):
     assert printed.value == "4006381333931"
     assert Reader("gtin", barcodes=True).read(image).value == expected
     assert Reader("gtin", barcodes=True).read(image[:84]).value == encoded
+
+
+@needs_fonts
+@pytest.mark.parametrize("seed", range(3))
+def test_an_embossed_card_number_has_clear_margins(seed):
+    face = pick_face(rng := Random(seed), "ocr-a")
+    ink = np.pad(compose(glyphs_of(face, "5105 1051 0510 5100")[1], face.cap_height, 3).ink, 40)
+    assert Reader("luhn").read(embossed(rng, ink)).value == "5105105105105100"
+
+
+@needs_fonts
+@pytest.mark.parametrize("style", ["Regular", "Italic"])
+@pytest.mark.parametrize("value", ["41.6", "7.115"])
+def test_unlit_segments_and_points_are_not_read(style, value):
+    font = ImageFont.truetype(f"DSEG7Classic-{style}.ttf", 90)
+    window = Image.new("L", (620, 190), 160)
+    for text, level in ("8.8.8.8.8.8", 145), (value, 30):
+        ImageDraw.Draw(window).text((560, 140), text, level, font, anchor="rs")
+    assert Reader("display").read(np.pad(window, 80, constant_values=60)).value == value

@@ -10,7 +10,7 @@ from glyphwire.detect.sampling import sample
 from glyphwire.geometry import Grey, Quad
 
 # The view has the known line this many pixels high, and reaches this many of its heights sideways, and up and down.
-_UNIT, _ACROSS, _DOWN = 12, 9, 5
+_UNIT, _ACROSS, _DOWN = 10, 14, 8
 _TALLER, _MOST_LINES = 1.15, 3
 
 

@@ -137,7 +137,9 @@ def _doubt_within(slot: int, candidate: Candidate, field: Field) -> Doubt:
 
     support = rival = failing = forbidden = 0.0
     for text, probability in options(candidate.view.characters[slot]):
-        values = {parsed.value} if text == spelling[slot] else outcomes([text]) or outcomes(list(TWINS.get(text, "")))
+        # A 0 where no digit may stand is an O, and says nothing for an o.
+        twins = [each for each in TWINS.get(text, "") if each == spelling[slot] or each.swapcase() != spelling[slot]]
+        values = {parsed.value} if text == spelling[slot] else outcomes([text]) or outcomes(twins)
         if values - {parsed.value, None}:
             rival += probability
         elif parsed.value in values:
