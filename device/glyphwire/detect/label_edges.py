@@ -11,13 +11,14 @@ from glyphwire.geometry import Grey, Quad, middle_of
 # The view has the print this many pixels high, and reaches this many heights above it and below, inwards and outwards.
 _UNIT, _AROUND, _INWARDS, _OUTWARDS = 12, 7, 3, 3
 _LEAST_STEP, _MOST_LEAN, _CROOKED = 8, 0.3, 1.2
+_COVER = 0.3  # the least step in level that a cover makes, as a share of the lighter side
 _HOUSING_ROWS = np.array([-24, -16, -11, 11, 16, 24])
 _SMOOTH = 0.045  # a surface changes by at most this share of its level from one pixel to the next
 
 
 class Edge(NamedTuple):
-    step: float  # the change of level across it, as a share of the lighter side
     is_own: bool
+    is_marked: bool  # it is straight, and the level changes at it for good
     is_like_the_housing: bool  # what lies beyond it has the level of something over or under the print
 
 
@@ -42,16 +43,18 @@ def edge_past(frame: Grey, end: Quad, reach: float) -> Edge:
     rising = np.maximum(slopes[:, near] * np.sign(typical[first]), 0) ** 2
     places, rows = rising @ np.arange(rising.shape[1]) / (rising.sum(axis=1) + 1), np.arange(len(band))
     lean, at = np.polyfit(rows, places, 1)
-    step = float(abs(typical[first]) / max(1, np.median(band[:, [first, first + 2]], axis=0).max()))
     is_straight = abs(lean) <= _MOST_LEAN and np.sort(np.abs(places - at - lean * rows))[-2] <= _CROOKED
-    beyond = middle_of(view[middle - 4 : middle + 4, start + first + 3 : start + first + 9])
-    is_alike = is_straight and bool(
-        (np.abs(view[middle + _HOUSING_ROWS, start - _UNIT] - beyond) < 0.15 * beyond + 6).any()
-    )
     if abs(typical[first]) < _LEAST_STEP or not is_straight:
-        return Edge(step, False, is_alike)
+        return Edge(False, False, False)
+    paper, housing = float(band[:, 0].mean()), view[middle + _HOUSING_ROWS, start - _UNIT]
+    # A window's rim may lie between its glass and its housing.
+    near_and_far = (view[middle - 8 : middle + 8, start + first + past :][:, :5] for past in (3, 8))
+    beyond = max((float(middle_of(each)) for each in near_and_far), key=lambda level: abs(level - paper))
+    is_marked = abs(beyond - paper) > _COVER * max(paper, beyond)
+    is_housing = bool((np.abs(housing - beyond) < 0.35 * abs(beyond - paper)).any())
     edge = start + near.start + 1 + round(at + lean * len(band) / 2)
-    return Edge(step, any(_runs_round(view, edge + past, float(band[:, 0].mean())) for past in (2, 4, 7)), is_alike)
+    is_own = any(_runs_round(view, edge + past, paper) for past in (2, 4, 7))
+    return Edge(is_own, is_marked, is_housing)
 
 
 def _runs_round(view: Grey, column: int, paper: float) -> bool:

@@ -15,7 +15,7 @@ from glyphwire.geometry import MARGIN_ABOVE, BoxRow, Grey, Ints, Quad, middle_of
 _UNIT, _ROWS, _RULE = 16, 24, 5
 # How far a margin's level may fall below the paper beside it (a thumb, a cover) or rise above it (glare).
 _DARKER, _LIGHTER = 0.09, 0.06
-_HALF_A_DIGIT, _COVER = 0.33, 0.3  # on a display: in heights, and the least step in level that a cover makes
+_HALF_A_DIGIT = 0.33  # on a display, in heights
 _FADED, _WHITE = 0.55, 252
 # The stricter tests, for an end that is shaded, and for one that is lighter than the paper further in.
 _EVEN, _SHEEN, _WASHED = 0.015, 0.05, 0.7
@@ -38,7 +38,7 @@ def _fills_no_more_places(frame: Grey, line: Quad, positions: list[float], width
         tip = Quad(*line.point(along, 0), 0, height, line.angle + math.pi * (side < 0))
         edge, (x, y) = edge_past(frame, tip, width), tip.point(width * height, 0)
         is_in_view = 0 <= x < frame.shape[1] and 0 <= y < len(frame)
-        if not edge.is_own and not (is_in_view if edge.step < _COVER else edge.is_like_the_housing):
+        if not (edge.is_own or (edge.is_like_the_housing if edge.is_marked else is_in_view)):
             return False
     return True
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-import cv2
+import numpy as np
 
 from glyphwire.detect.displays import framed_display, without_housing
 from glyphwire.detect.sampling import sample
@@ -20,7 +20,7 @@ _PLAIN_TO_SEE = 30  # grey levels
 
 
 def render_display(rng: Random) -> Sample:
-    if rng.random() < 0.2:
+    if rng.random() < 0.25:
         return render_display_line(rng)
     sheet = stocked(rng, display, 4)
     assert sheet.subject
@@ -31,7 +31,7 @@ def render_display(rng: Random) -> Sample:
     # The detector may miss a faint first digit, or run on over a unit.
     start = -digits.width / 2 - unit * rng.choice([rng.uniform(-0.25, 0.35)] * 3 + [rng.uniform(-0.9, 0.9)])
     end = digits.width / 2 + unit * rng.choice([rng.uniform(-0.3, 0.35)] * 2 + [rng.uniform(0, 1.5)])
-    found = digits.part(start, max(end, start + 0.3 * unit), rng.uniform(0.82, 1.4)).moved(0, unit * rng.gauss(0, 0.05))
+    found = digits.part(start, max(end, start + 0.3 * unit), rng.uniform(0.8, 1.5)).moved(0, unit * rng.gauss(0, 0.05))
     quad = framed_display(image, replace(found, angle=rng.gauss(0, 0.1) / max(2, found.length)))
     if roll > 0.94 and set(text) & set(".347"):
         quad, text = quad.turned_over(), UNKNOWN * sum(each not in ".:" for each in text)
@@ -49,6 +49,9 @@ def _with_an_end_covered(rng: Random, image: Grey, digits: Quad, text: str) -> t
     else:
         covered = add_glare(image, tip + side * rng.uniform(1, 1.4) * radius, y, radius)
     place = Quad(tip + side * 0.3 * digits.height, y, 0.4 * digits.height, digits.height / 2)
-    if cv2.mean(cv2.absdiff(sample(image, place, 4, 4), sample(covered, place, 4, 4)))[0] < _PLAIN_TO_SEE:
+    bare, hidden, glass = (
+        float(np.median(sample(*each, 6, 6))) for each in ((image, place), (covered, place), (image, digits))
+    )
+    if abs(hidden - bare) < _PLAIN_TO_SEE or abs(bare - glass) > 0.3 * glass:  # or it lies on the housing
         return image, digits, text
     return covered, digits, UNKNOWN + text if side < 0 else text + UNKNOWN

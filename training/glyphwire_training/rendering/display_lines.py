@@ -106,7 +106,7 @@ def any_reading(rng: Random) -> str:
     )
     if len(text) > 4 and rng.random() < 0.15:
         text = "0" * (zeros := rng.randint(1, 3)) + text[zeros:]
-    if rng.random() < 0.03:
+    if rng.random() < 0.012:
         place = rng.randrange(len(text))
         text = text[:place] + UNKNOWN + text[place + 1 :]
     return "-" + text if rng.random() < 0.08 else text
