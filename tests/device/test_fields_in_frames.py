@@ -169,3 +169,12 @@ def test_unlit_segments_and_points_are_not_read(style, value):
     for text, level in ("8.8.8.8.8.8", 145), (value, 30):
         ImageDraw.Draw(window).text((560, 140), text, level, font, anchor="rs")
     assert Reader("display").read(np.pad(window, 80, constant_values=60)).value == value
+
+
+@pytest.mark.parametrize("level", [80, 125, 170])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_thumb_as_grey_as_a_display_s_glass_is_seen_against_its_housing(seed, level):
+    reader, label = Reader("display"), labels.any_label(Random(seed), "display", built_in_face())
+    [place] = reader.read(label.image).place
+    radius, tip = 1.5 * place.height, place.x - place.width / 2 + 0.7 * place.height
+    assert reader.read(add_thumb(label.image, tip - 2 * radius, place.y, radius, level, 0)).value is None

@@ -12,6 +12,7 @@ from glyphwire.geometry import Grey, Quad, middle_of
 _UNIT, _AROUND, _INWARDS, _OUTWARDS = 12, 7, 3, 3
 _LEAST_STEP, _MOST_LEAN, _CROOKED = 8, 0.3, 1.2
 _COVER = 0.3  # the least step in level that a cover makes, as a share of the lighter side
+_PLAIN = 0.09  # the same for a surface that counts as even
 _HOUSING_ROWS = np.array([-24, -16, -11, 11, 16, 24])
 _SMOOTH = 0.045  # a surface changes by at most this share of its level from one pixel to the next
 
@@ -20,6 +21,21 @@ class Edge(NamedTuple):
     is_own: bool
     is_marked: bool  # it is straight, and the level changes at it for good
     is_like_the_housing: bool  # what lies beyond it has the level of something over or under the print
+
+
+def is_under_something(frame: Grey, end: Quad) -> bool:
+    """Whether one plain surface takes the place of all that runs above and below the print, just past its end.
+
+    That shows a thumb or a card even where it is as grey as a display's glass.
+    """
+    around = Quad(*end.point(0, 0), 4 * end.height, 5 * end.height, end.angle)
+    view = cv2.resize(sample(frame, around, 64, 80), (16, 20), interpolation=cv2.INTER_AREA)
+    inside, past = np.median(view[:, 1:7], axis=1), np.median(view[:, 12:15], axis=1)
+    level = float(np.median(past[6:14]))
+    is_plain = np.ptp(past[6:14]) < _PLAIN * level + 4
+    differs = np.abs(inside - level) > _PLAIN * np.maximum(inside, level) + 4
+    # The housing lies somewhere over the print or under it, so a window's own end is like some row there.
+    return bool(is_plain and differs[3:7].all() and differs[13:17].all())
 
 
 def edge_past(frame: Grey, end: Quad, reach: float) -> Edge:
@@ -48,10 +64,10 @@ def edge_past(frame: Grey, end: Quad, reach: float) -> Edge:
         return Edge(False, False, False)
     paper, housing = float(band[:, 0].mean()), view[middle + _HOUSING_ROWS, start - _UNIT]
     # A window's rim may lie between its glass and its housing.
-    near_and_far = (view[middle - 8 : middle + 8, start + first + past :][:, :5] for past in (3, 8))
-    beyond = max((float(middle_of(each)) for each in near_and_far), key=lambda level: abs(level - paper))
-    is_marked = abs(beyond - paper) > _COVER * max(paper, beyond)
-    is_housing = bool((np.abs(housing - beyond) < 0.35 * abs(beyond - paper)).any())
+    beyond = np.array([middle_of(view[middle - 8 : middle + 8, start + first + past :][:, :4]) for past in (3, 7, 11)])
+    steps = np.abs(beyond - paper)
+    is_marked = bool((steps > np.maximum(2 * _LEAST_STEP, _COVER * np.maximum(paper, beyond)))[1:].all())
+    is_housing = bool((np.abs(housing[:, None] - beyond.astype(float)) < 0.35 * steps).any())
     edge = start + near.start + 1 + round(at + lean * len(band) / 2)
     is_own = any(_runs_round(view, edge + past, paper) for past in (2, 4, 7))
     return Edge(is_own, is_marked, is_housing)

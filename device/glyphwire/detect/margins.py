@@ -7,7 +7,7 @@ import numpy as np
 
 from glyphwire.detect.boxes import has_both_ends
 from glyphwire.detect.ink import is_light_on_dark
-from glyphwire.detect.label_edges import edge_past
+from glyphwire.detect.label_edges import edge_past, is_under_something
 from glyphwire.detect.sampling import sample
 from glyphwire.geometry import MARGIN_ABOVE, BoxRow, Grey, Ints, Quad, middle_of
 
@@ -31,14 +31,15 @@ def is_whole(frame: Grey, finder: str, line: Quad, positions: list[float], width
 
 
 def _fills_no_more_places(frame: Grey, line: Quad, positions: list[float], width: float) -> bool:
-    """For a display, whose glass is never even. Its model marks a thumb or glare, and sees no straight cover."""
+    """For a display, whose glass is never even. Its model marks a cover too, but sees little round the digits."""
     height = line.height / (1 + 2 * MARGIN_ABOVE)
     for side, position in ((-1, positions[0]), (1, positions[-1])) if width else ():
         along = (position - 0.5) * line.width + side * _HALF_A_DIGIT * height
         tip = Quad(*line.point(along, 0), 0, height, line.angle + math.pi * (side < 0))
         edge, (x, y) = edge_past(frame, tip, width), tip.point(width * height, 0)
         is_in_view = 0 <= x < frame.shape[1] and 0 <= y < len(frame)
-        if not (edge.is_own or (edge.is_like_the_housing if edge.is_marked else is_in_view)):
+        is_clear = edge.is_like_the_housing if edge.is_marked else is_in_view
+        if not (edge.is_own or (is_clear and not is_under_something(frame, tip))):
             return False
     return True
 

@@ -25,7 +25,7 @@ def render_display(rng: Random) -> Sample:
     sheet = stocked(rng, display, 4)
     assert sheet.subject
     image, digits, text, roll = sheet.image, sheet.subject, sheet.text, rng.random()
-    if roll < 0.12 and len(text) > 2:
+    if roll < 0.16 and len(text) > 2:
         image, digits, text = _with_an_end_covered(rng, image, digits, text)
     unit = digits.height
     # The detector may miss a faint first digit, or run on over a unit.
@@ -43,11 +43,19 @@ def render_display(rng: Random) -> Sample:
 def _with_an_end_covered(rng: Random, image: Grey, digits: Quad, text: str) -> tuple[Grey, Quad, str]:
     """A thumb or glare lies where one more digit could be, so the number has no known end."""
     side, radius = rng.choice([-1, -1, 1]), digits.height * rng.uniform(0.6, 2)
-    tip, y = digits.point(side * (digits.width / 2 + digits.height * rng.uniform(0.08, 0.35)), rng.gauss(0, 4))
-    if rng.random() < 0.4:
+    # It may hide half of the outermost digit, which then has no name.
+    bites = rng.random() < 0.45 and text[-(side > 0)] in "02345689" and "." not in text[-2:] * (side > 0)
+    past = rng.uniform(-0.36, -0.22) if bites else rng.uniform(0.05, 0.35)
+    tip, y = digits.point(side * (digits.width / 2 + digits.height * past), rng.gauss(0, 4))
+    if bites and rng.random() < 0.4:
+        covered = image.copy()
+        covered[:, slice(round(tip)) if side < 0 else slice(round(tip), None)] = rng.randint(20, 255)
+    elif rng.random() < 0.55:
         covered = add_thumb(image, tip + side * 2 * radius, y, radius, rng.randint(60, 220), rng.choice([0, -side * 8]))
     else:
-        covered = add_glare(image, tip + side * rng.uniform(1, 1.4) * radius, y, radius)
+        covered = add_glare(image, tip + side * rng.uniform(1, 1.1 if bites else 1.4) * radius, y, radius)
+    if bites:
+        return covered, digits, UNKNOWN + text[1:] if side < 0 else text[:-1] + UNKNOWN
     place = Quad(tip + side * 0.3 * digits.height, y, 0.4 * digits.height, digits.height / 2)
     bare, hidden, glass = (
         float(np.median(sample(*each, 6, 6))) for each in ((image, place), (covered, place), (image, digits))
