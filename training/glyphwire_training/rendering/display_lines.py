@@ -1,5 +1,6 @@
 """Rendered seven-segment displays: liquid crystal behind reflecting glass, and light-emitting ones."""
 
+from dataclasses import replace
 from random import Random
 
 import cv2
@@ -94,10 +95,18 @@ def draw_segments(rng: Random, text: str) -> Print:
 
 
 def any_segments(rng: Random, text: str) -> Print:
-    if rng.random() > 0.15 or UNKNOWN in text:
+    if rng.random() > 0.2 or UNKNOWN in text:
         return draw_segments(rng, text)
     face = pick_face(rng, "segment")
-    return compose(glyphs_of(face, text)[1], face.cap_height, rng.uniform(0, 3))
+    if ":" in text or rng.random() < 0.45:
+        return compose(glyphs_of(face, text)[1], face.cap_height, rng.uniform(0, 3))
+    # In these faces a point takes no room, but for the one pixel that each glyph is given.
+    places, (eight, point) = len(text.replace(".", "")), glyphs_of(face, "8.")[1]
+    empty = [replace(eight, ink=np.zeros_like(eight.ink))] * rng.randint(0, 4)
+    lit = compose(empty + glyphs_of(face, text)[1], face.cap_height)
+    unlit = compose([replace(eight, advance=eight.advance - 1), point] * (len(empty) + places), face.cap_height).ink
+    share = rng.uniform(0.04, 0.28)
+    return replace(lit, ink=cv2.max(lit.ink, cv2.convertScaleAbs(cv2.resize(unlit, lit.ink.shape[::-1]), alpha=share)))
 
 
 def any_reading(rng: Random) -> str:
