@@ -144,6 +144,10 @@ def test_a_currency_sign_that_the_model_lacks_is_an_ordinary_price(sign):
     assert Reader("price").read(slip).value == "73.40"
 
 
+def test_a_pack_of_three_is_not_three_pence():
+    assert read("price", "Sponges 3P").value is None and read("price", "Bag 3p").value == "0.03"
+
+
 def _label_with_raised_cents(paper):
     label = np.full((330, 560), PAPER, np.uint8)
     for text, size, top, left in ("58.50", 26, 230, 50), ("23", 150, 110, 250), ("40", 70, 110, 432):

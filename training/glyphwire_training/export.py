@@ -18,7 +18,7 @@ from glyphwire_training.rendering.renderers import Renderer
 from glyphwire_training.validation import accuracy, calibrate, calibrate_quick, read_all, read_fields
 
 _GRAPHS = "line.tflite", "quick.tflite"
-_CALIBRATION_LINES = 400
+_CALIBRATION_LINES, _ENOUGH_REAL = 400, 300
 FONT_CREDIT = "Lines rendered by glyphwire from Debian's freely licensed fonts (rendering/font_packages.toml)"
 
 
@@ -54,7 +54,8 @@ def export_bundle(
         if samples
     }
     profile = renderer.profile and load_profile(renderer.profile)
-    fields = read_fields(sets["rendered"] + sets["real"], model, profile) if profile else []
+    fields = read_fields(sets["real"], model, profile) if profile else []
+    fields += read_fields(sets["rendered"], model, profile) if profile and len(fields) < _ENOUGH_REAL else []
     # The labels of real text are wrong too often to measure so small a risk. Those of real prices are not.
     info = replace(info, thresholds=calibrate(outcomes["rendered lines, int8"], fields, recipe.risk))
     if quick:

@@ -22,7 +22,7 @@ from glyphwire_training.scoring.measures import LINE_FORMS
 _TEXT_RISK, _CAMERA_RISK, _STILL_RISK = 0.02, 0.006, 0.004
 _CANDIDATES = np.arange(0.5, 0.991, 0.01).round(2).tolist()
 _LEAST_FOR_A_FIELD = 0.8
-_QUICK_RISKS = (0.9, 0.003), (0.99, 0.001), (0.99, 0.001)
+_QUICK_RISKS = (0.95, 0.005), (0.98, 0.003), (0.98, 0.003)
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ def read_fields(samples: list[Sample], model: Model, profile: Profile) -> list[R
     outcomes = []
     for sample in samples:
         reading = decide_field(rows_of_crop(sample.crop, model, profile.field), profile.field, 0, None)
-        if reading.guess:
+        # A line that the reader turns over is labelled as it stands, and so as unknown.
+        if reading.guess and not any(line.quad.angle for line in reading.lines):
             truth = Sample(sample.crop, decide_scanned(sample.text, None, profile).value or "")
             outcomes.append(ReadSample(truth, reading.guess, reading.confidence))
     return outcomes

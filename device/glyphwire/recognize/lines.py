@@ -22,6 +22,7 @@ from glyphwire.recognize.models import Model
 _LEAST_PITCH, _MOST_WIDER = 0.52, 1.4  # from one character to the next, in heights of the quad
 _SHORT, _SHORT_WIDER = 2.2, 1.3  # a short line may be a price with small cents
 _LEAST_LARGE, _LONGEST_LARGE = 26, 5  # pixels high and heights long, of a line for the large-print model
+_LONG, _SURE, _LEAST_SURE = 8, 0.8, 0.4  # heights; a confidence; and sure characters in each height
 _POINT = re.compile(r"\d[.,]\d")
 
 
@@ -98,7 +99,13 @@ def is_settled(line: Line, read_by: Model, job: Job) -> bool:
     """Whether asking again is not worth the time."""
     if job.matters is None:
         return line.confidence >= read_by.thresholds.text
-    return line.confidence >= read_by.thresholds.still or not job.matters(line.text)
+    return line.confidence >= read_by.thresholds.still or not job.matters(line.text) or _is_hopeless(line)
+
+
+def _is_hopeless(line: Line) -> bool:
+    """A long row of foreign or tiny print, of which no model will make a field."""
+    sure = sum(each.confidence > _SURE for each in line.characters if each.text.isalnum())
+    return line.quad.length > _LONG and sure < _LEAST_SURE * line.quad.length
 
 
 def with_cut_ends(read: ReadLine, frame: Grey) -> list[Character]:

@@ -1,6 +1,7 @@
 """Finds the prices, or the unit prices, among the amounts in view."""
 
 import math
+import re
 
 from glyphwire.fields.candidate import Candidate, demand_one_value
 from glyphwire.fields.dominance import of_like_size
@@ -11,6 +12,7 @@ from glyphwire.geometry import Quad
 
 # How far the words that qualify an amount may be from it: in reading order, and in heights of the taller print.
 _LINES_AROUND, _REACH = 15, 1.0
+_LOOKS_LIKE_A_PRICE = re.compile(r".*l|\dP")  # 1.5l is a bottle and 2P a pack, though l may stand for 1 and P for p
 
 
 def _qualified(view: View, found: list[Candidate]) -> dict[int, tuple[str, str]]:
@@ -48,7 +50,7 @@ def _prices(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
     for each in valid:
         if id(each.line) in qualified:
             each.ruled_out_by = qualified[id(each.line)][1]
-        elif view.text[each.end - 1] == "l":  # 1.5l is a bottle, though l may stand for 1
+        elif _LOOKS_LIKE_A_PRICE.fullmatch(view.text[each.start : each.end]):
             each.ruled_out_by = view.text[each.start : each.end]
     prices = [each for each in valid if not each.ruled_out_by]
     # An amount that may be part of a longer one cannot be sent, and is a second amount all the same.
