@@ -90,6 +90,12 @@ def test_a_labelled_date_that_cannot_go_on_needs_no_clear_margin(text, is_sent):
     assert reading.reason is (None if is_sent else Reason.NO_MARGIN)
 
 
+@pytest.mark.parametrize(("scrap", "is_sent"), [("4-17-61", True), ("4-17-30", False)])
+def test_a_barely_legible_date_decades_later_is_no_rival(scrap, is_sent):
+    reading = read("expiry", [line("2027.03.01"), line(scrap, top=200, doubts={0: (0.2, "#")})])
+    assert (reading.value == "2027.03.01") == is_sent
+
+
 def test_a_zero_in_a_month_s_name_is_the_capital_beside_it():
     assert read("date", [line("3 NOV 2029", doubts={3: (0.55, "0")})]).value == "3 NOV 2029"
 

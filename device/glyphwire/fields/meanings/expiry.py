@@ -41,6 +41,7 @@ _NUMBER_BEFORE = re.compile(rf"(?<![\w:])[\d{UNKNOWN}]{{1,2}} ?[-./]? ?\Z")
 _NUMBER_AFTER = re.compile(rf" ?[-./,]? ?[\d{UNKNOWN}]{{1,4}}(?![\d:])")
 _BROKEN_DATE = re.compile(r"(?<![\d.,/-])(20[123]\d[./-]|\d\d([./-])\w\w\2|\d\d[./]20[123]\d)")
 _ROWS_AROUND = 2
+_MOST_YEARS = 15  # between two dates on one pack
 
 
 def _is_spaced(text: str) -> bool:
@@ -95,7 +96,7 @@ def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
     ]
     named = {label: named_by(label, labels, valid) for label in labels}
     kinds = {date: {label.kind for label in labels if date in named[label]} or _by_initial(date) for date in valid}
-    dates = [each for each in valid if kinds[each] or not _needs_label(each.text)]
+    dates = [each for each in valid if kinds[each] or not (_needs_label(each.text) or _is_far_off(each, valid))]
     for label in labels:
         for each in named[label] if label.kind == "made" else ():
             each.ruled_out_by = label.text
@@ -113,6 +114,17 @@ def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
     if usable:
         _demand_no_doubt_of_unlabelled(view, usable, dates, [each for each in labels if not named[each]])
     return usable
+
+
+def _is_far_off(date: Candidate, others: list[Candidate]) -> bool:
+    """A barely legible date that lies decades after a plain one is a scrap of some other number."""
+
+    def year(each: Candidate) -> int:
+        return int(each.parsed.fields.get("year", 0)) if each.parsed else 0
+
+    return not date.is_plausible and any(
+        0 < year(each) < year(date) - _MOST_YEARS and each.is_plausible for each in others
+    )
 
 
 def _outweighs(date: Candidate, other: Candidate) -> bool:
