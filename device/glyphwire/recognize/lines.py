@@ -14,6 +14,7 @@ from glyphwire.detect.sampling import straighten
 from glyphwire.geometry import Grey, Quad
 from glyphwire.reading import Character, Line
 from glyphwire.recognize.alphabet import UNKNOWN
+from glyphwire.recognize.contest import surest
 from glyphwire.recognize.job import Job
 from glyphwire.recognize.legibility import Legibility
 from glyphwire.recognize.models import Model
@@ -76,11 +77,14 @@ def _settled(frame: Grey, found: Found, crop: Grey, characters: list[Character],
     if characters and is_print and not is_settled(line, first, job):
         needed = min(_MOST_WIDER, _LEAST_PITCH * len(line.text) / max(0.1, quad.length - 0.4))
         is_narrow = needed > 1.05 * _first_width(quad, model) and _is_drawn_by_pitch(model) and not line.is_column
-        if large := large_print_model(line, job):
-            line = Line.of(large.read(large_print_crop(frame, quad, large.height)), quad)
-        elif is_narrow or first is not model:
+        large = large_print_model(line, job)
+        if is_narrow or first is not model:
             crop = crop_of(frame, quad, model, needed) if is_narrow else crop
             line = Line.of(model.read(crop), quad, line.is_column)
+        if large:
+            line = Line.of(
+                surest([line.characters, large.read(large_print_crop(frame, quad, large.height))], _SURE), quad
+            )
     return ReadLine(line, crop, Legibility.of(line.characters, model.thresholds.text))
 
 

@@ -19,6 +19,7 @@ _GROUPS = {"sans": 40, "display": 20, "script": 14, "hand": 18, "serif": 6, "mon
 _PLAIN_FORMS = [
     *["{w}{p}{c}"] * 4, "{s}{w}{p}{c}", "{s}{w}{p}{c}", "{w}{p}{c} {s}", "kr {w},{c}", "{w}{p}–", "{w}{p}-", "{w}:-",
     "{c}p", "{c}¢", "{s}.{c}", "{w}€{c}", "{w}{c}", "{w}{c}", "{w}", "{s}{w}", "2/{s}{w}", "-{c}%",
+    "{w}{p}{c}-", "{w}{p}{c}-", "-{w}{p}{c}",
 ]  # fmt: skip
 
 
