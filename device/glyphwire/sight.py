@@ -22,7 +22,8 @@ from glyphwire.recognize.job import Job, Trace, no_trace
 from glyphwire.recognize.models import Model
 from glyphwire.recognize.reread import reread_place
 
-_READ_AGAIN = ("lines", "zone", "display")  # the finders whose doubtful lines gain from another framing
+# The finders whose doubtful lines gain from another framing. On a display, the surest of several is at times wrong.
+_READ_AGAIN = ("lines", "zone")
 
 
 @dataclass(frozen=True)

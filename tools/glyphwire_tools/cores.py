@@ -7,7 +7,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 # Only Linux forks safely. Elsewhere a worker starts afresh, which costs as much as a dozen tasks.
 _START, _LEAST_TASKS_EACH = ("fork", 1) if sys.platform == "linux" else ("spawn", 12)
 _MOST_WORKERS = 61  # Windows allows no more
