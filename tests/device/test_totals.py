@@ -83,3 +83,7 @@ def test_a_receipt_in_a_frame():
     reading = Reader("receipt").read(frame_of(text, 32))
     assert reading.fields == {"total": "7.50", "date": "17/05/2029", "time": "14:32"}
     assert Reader("receipt").read(frame_of("TOTAL\t7.50", 32)).value == "7.50\t\t"
+
+
+def test_a_tally_after_the_payment_is_no_total():
+    assert read("total", "Paid by card\t64.20\nTotal PV\t7.15").value is None
