@@ -86,4 +86,4 @@ def test_a_receipt_in_a_frame():
 
 
 def test_a_tally_after_the_payment_is_no_total():
-    assert read("total", "Paid by card\t64.20\nTotal PV\t7.15").value is None
+    assert read("total", "Paid by card\t64.20\nTotal PV\t7.15\nTotal GV\t7.15").value is None

@@ -46,9 +46,10 @@ def _choose(view: View, valid: list[Candidate], found: list[Candidate]) -> list[
         return []
     if _is_bracketed(due) and (not is_borne_out or sum(map(_is_bracketed, entries)) > 1):
         return []
-    # What follows the payment is a tally of points or savings, unless the sums say otherwise.
+    # What follows the payment is a tally of points or savings, unless it is what was paid.
     is_after_payment = any(each.amount and each.kind is Kind.TENDER and each.cents > due.cents for each in above)
-    if not is_borne_out and (False in (paid, summed) or is_after_payment or is_less_than_an_item(due, above)):
+    is_belied = not is_borne_out and (False in (paid, summed) or is_less_than_an_item(due, above))
+    if is_belied or (is_after_payment and not paid):
         sums = [each.amount for each in entries if each.amount and each.kind not in (Kind.UNNAMED, Kind.OTHER)]
         raise refusal_over(Reason.SUMS_DISAGREE, sums)
     is_repeated = any(each.amount and each.kind is Kind.TOTAL and each.cents == due.cents for each in above + below)
