@@ -10,7 +10,7 @@ from glyphwire.fields.profile import built_in_names
 from glyphwire_training.rendering import labels
 from glyphwire_training.rendering.conditions import plain
 from glyphwire_training.rendering.fonts import built_in_face, pick_face
-from glyphwire_training.rendering.scenes import PAPER, Counter, Pose, add_glare, add_thumb, print_slip
+from glyphwire_training.rendering.scenes import PAPER, Counter, Pose, add_glare, add_thumb, print_slip, worst_frames
 from glyphwire_training.rendering.surfaces import embossed
 from glyphwire_training.rendering.typeset import compose, glyphs_of
 from support import frame_of, needs_fonts
@@ -178,3 +178,8 @@ def test_a_thumb_as_grey_as_a_display_s_glass_is_seen_against_its_housing(seed, 
     [place] = reader.read(label.image).place
     radius, tip = 1.5 * place.height, place.x - place.width / 2 + 0.7 * place.height
     assert reader.read(add_thumb(label.image, tip - 2 * radius, place.y, radius, level, 0)).value is None
+
+
+@pytest.mark.parametrize("name", ["dense print", "dense light print"])
+def test_a_frame_that_is_full_of_small_print_is_not_taken_for_grain(name):
+    assert len(Reader().read(worst_frames(Random(0))[name]).lines) > 30

@@ -3,6 +3,7 @@
 import math
 
 import cv2
+import numpy as np
 
 from glyphwire.detect.binarize import binarize
 from glyphwire.detect.sampling import resized
@@ -11,11 +12,14 @@ from glyphwire.geometry import Box, Grey, Mask
 _HALVED_ABOVE, _QUARTERED_ABOVE = 200_000, 3_000_000  # pixels
 _MOST_OF_IT = 0.7
 _AROUND = 24
+_BUSY = 8  # grey levels from one row to the next, on average
 
 
 def ink_of_frame(frame: Grey) -> Mask:
     """Dark ink, at reduced size if the frame is large, and light ink too unless the dark lies all over the frame."""
     small = resized(frame, 0.25 if frame.size > _QUARTERED_ABOVE else 0.5 if frame.size > _HALVED_ABOVE else 1)
+    if len(small) > 1 and cv2.mean(cv2.absdiff(small[1:], small[:-1]))[0] > _BUSY:
+        return np.full_like(small, 255)  # small print from edge to edge leaves no bare paper to tell it from grain
     dark = binarize(small)
     if math.prod(cv2.boundingRect(dark)[2:]) > _MOST_OF_IT * dark.size:
         return dark
