@@ -22,7 +22,7 @@ from glyphwire.recognize.models import Model
 # A line model needs a step for each character and one between two alike, so narrow print is drawn wider.
 _LEAST_PITCH, _MOST_WIDER = 0.52, 1.4  # from one character to the next, in heights of the quad
 _SHORT, _SHORT_WIDER = 2.2, 1.3  # a short line may be a price with small cents
-_LEAST_LARGE, _LONGEST_LARGE = 26, 5  # pixels high and heights long, of a line for the large-print model
+_LEAST_LARGE, _LONGEST_LARGE = 40, 5  # pixels high and heights long, of a line for the large-print model
 _LONG, _SURE, _LEAST_SURE = 8, 0.8, 0.4  # heights; a confidence; and sure characters in each height
 _POINT = re.compile(r"\d[.,]\d")
 
