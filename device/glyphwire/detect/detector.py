@@ -101,7 +101,9 @@ def _parts_with_small_print(lines: list[Found], small: Mask) -> list[Box]:
         return []
     if low := [np.array(each.quad.corners()) // CELL for each in lines if each.quad.height < _SMALL]:
         cv2.polylines(small, [each.astype(np.int32) for each in low], True, 1)
-    small, count = cv2.dilate(small, np.ones((3, 7), np.uint8)), -1
+    # Words are joined along the way that most rows run.
+    is_level = sum(each.quad.width * math.cos(2 * each.quad.angle) for each in lines) >= 0
+    small, count = cv2.dilate(small, np.ones((3, 7) if is_level else (7, 3), np.uint8)), -1
     while count != (count := len(boxes := _boxes_of(small))) and count > 1:
         for box in boxes:
             cv2.rectangle(small, box, 1, -1)

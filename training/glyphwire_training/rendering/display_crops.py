@@ -54,12 +54,10 @@ def _with_an_end_covered(rng: Random, image: Grey, digits: Quad, text: str) -> t
         covered = add_thumb(image, tip + side * 2 * radius, y, radius, rng.randint(60, 220), rng.choice([0, -side * 8]))
     else:
         covered = add_glare(image, tip + side * rng.uniform(1, 1.1 if bites else 1.4) * radius, y, radius)
-    if bites:
-        return covered, digits, UNKNOWN + text[1:] if side < 0 else text[:-1] + UNKNOWN
-    place = Quad(tip + side * 0.3 * digits.height, y, 0.4 * digits.height, digits.height / 2)
+    place = Quad(tip + side * (0.55 if bites else 0.3) * digits.height, y, 0.4 * digits.height, digits.height / 2)
     bare, hidden, glass = (
         float(np.median(sample(*each, 6, 6))) for each in ((image, place), (covered, place), (image, digits))
     )
     if abs(hidden - bare) < _PLAIN_TO_SEE or abs(bare - glass) > 0.3 * glass:  # or it lies on the housing
         return image, digits, text
-    return covered, digits, UNKNOWN + text if side < 0 else text + UNKNOWN
+    return covered, digits, UNKNOWN + text[bites:] if side < 0 else text[: len(text) - bites] + UNKNOWN
