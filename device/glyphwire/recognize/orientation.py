@@ -16,6 +16,7 @@ from glyphwire.recognize.lines import ReadLine, read_line, read_lines, with_cut_
 
 Framing = Callable[[Grey, Quad], Quad]
 _PROBES = 4
+_WIDEST_ALONE = 1.35  # heights, with its margins, of one upright character
 _ROWS_APART, _APART = 4, 15  # in line heights, across the rows and along them: how near a witness must be
 
 
@@ -78,7 +79,8 @@ def finished_lines(frame: Grey, reads: list[ReadLine], job: Job) -> list[Line]:
         is_reversible = line.is_reversible
         if is_silent and not is_reversible and not _has_witness(line.quad, witnesses):
             over = read_line(frame, line.quad.turned_over(), job, line.is_column)
-            is_reversible = reads_otherwise(line.characters, over.line.characters)
+            is_on_its_side = len(line.text) == 1 and line.quad.length > _WIDEST_ALONE and line.text not in "MWmw"
+            is_reversible = is_on_its_side or reads_otherwise(line.characters, over.line.characters)
         lines.append(Line(with_cut_ends(each, frame), line.quad, line.text, line.is_column, is_reversible))
     return lines
 
