@@ -35,7 +35,7 @@ def draw_segments(rng: Random, text: str) -> Print:
         stroke * rng.uniform(1.4, 2) + _HEIGHT * rng.uniform(0.03, rng.choice([0.08, 0.2, 0.34])),
         rng.uniform(0, 1.8),
     )
-    ghost = rng.choice([0, 0, rng.randint(8, 45), rng.randint(15, 70)])
+    ghost = rng.choice([0, 0, 0, rng.randint(8, 45), rng.randint(15, 70)])
     point = max(1.0, stroke * rng.uniform(0.28, rng.choice([0.5, 0.85])))
     if is_meter := len(text) > 3 and rng.random() < 0.45:  # slim, crowded, and with a speck for a point
         width, stroke, gap = _HEIGHT * rng.uniform(0.27, 0.45), _HEIGHT * rng.uniform(0.05, 0.1), rng.uniform(0, 1)
@@ -44,7 +44,7 @@ def draw_segments(rng: Random, text: str) -> Print:
     aside, lower = rng.uniform(-0.2, 0.15) * space, rng.choice([0, rng.uniform(-0.3, 1.5) * point])
     style, comma, own_cell = rng.random(), rng.random() < 0.12 * (not is_meter), rng.random() < 0.1
     ink = np.zeros((3 * _HEIGHT, round((len(text) + 10) * (width + space))), np.uint8)
-    unlit = rng.choice([0, 1, 1, 2, 2, 3, 4]) if ghost else 0  # places before the number
+    unlit = rng.choice([0, 1, 2, 3, 4]) if ghost else 0  # places before the number
     pen, spans = (5 - unlit) * (width + space), []
     sunk = rng.choice([0, rng.uniform(0, 0.15) * _HEIGHT])
     last_scale = rng.uniform(0.42, 0.75) if text[-2:-1] == "." and rng.random() < 0.35 else 1
@@ -98,7 +98,7 @@ def any_segments(rng: Random, text: str) -> Print:
     if rng.random() > 0.2 or UNKNOWN in text:
         return draw_segments(rng, text)
     face = pick_face(rng, "segment")
-    if ":" in text or rng.random() < 0.35:
+    if ":" in text or rng.random() < 0.45:
         return compose(glyphs_of(face, text)[1], face.cap_height, rng.uniform(0, 3))
     # In these faces a point takes no room, but for the one pixel that each glyph is given.
     places, (eight, point) = len(text.replace(".", "")), glyphs_of(face, "8.")[1]

@@ -246,7 +246,7 @@ def door(rng: Random) -> Sheet:
 def display(rng: Random) -> Sheet:
     printed = display_lines.any_segments(rng, text := display_lines.any_reading(rng))
     ink = printed.trimmed()
-    left, top = rng.choice([8, rng.randint(8, 160), rng.randint(30, 160)]), rng.choice([rng.randint(4, 14), rng.randint(5, 40)])
+    left, top = rng.choice([8, rng.randint(8, 160)]), rng.choice([rng.randint(4, 14), rng.randint(5, 40)])
     sheet = Sheet.blank(
         left + ink.shape[1] + rng.choice([8, 60, 80, rng.randint(6, 70)]), len(ink) + top + rng.choice([top, 30])
     )
