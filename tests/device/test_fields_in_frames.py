@@ -1,3 +1,4 @@
+from itertools import product
 from random import Random
 
 import cv2
@@ -162,16 +163,16 @@ def test_most_embossed_card_numbers_have_clear_margins():
 
 @needs_fonts
 def test_unlit_segments_and_points_are_never_sent_as_digits():
-    def is_sent(style, value):
+    def is_sent(style, value, unlit):
         font = ImageFont.truetype(f"DSEG7Classic-{style}.ttf", 90)
         window = Image.new("L", (620, 190), 160)
-        for text, level in ("8.8.8.8.8.8", 145), (value, 30):
+        for text, level in ("8.8.8.8.8.8", unlit), (value, 30):
             ImageDraw.Draw(window).text((560, 140), text, level, font, anchor="rs")
         sent = Reader("display").read(np.pad(window, 80, constant_values=60)).value
         assert sent in (value, None)  # a faint 8 may also be a digit under a sheen
         return sent is not None
 
-    assert sum(is_sent(style, value) for style in ("Regular", "Italic") for value in ("41.6", "7.115")) > 0
+    assert sum(is_sent(*each) for each in product(("Regular", "Italic"), ("41.6", "7.115"), (145, 154))) >= 2
 
 
 @pytest.mark.parametrize("level", [80, 125, 170])
