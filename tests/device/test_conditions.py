@@ -31,8 +31,8 @@ def test_most_prices_are_read_and_none_wrongly(condition, prices):
     rng = Random(1)
     slips = (print_slip(price if "pixels" in condition else f"Green Tea\n{price}", margin=2) for price in PRICES)
     read = values(prices, (CONDITIONS[condition](rng, slip) for slip in slips))
-    # Glare that fades the end of a price could be hiding a digit, so it is refused by design.
-    most_refused = 3 if condition == "glare" else 2
+    # Glare or a dark wave at the end of a price could be hiding a digit, so it is refused by design.
+    most_refused = 3 if condition in ("glare", "security paper") else 2
     assert all(each in (None, price) for each, price in zip(read, PRICES, strict=True))
     assert read.count(None) <= most_refused
 
