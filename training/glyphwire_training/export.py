@@ -55,7 +55,8 @@ def export_bundle(
     }
     profile = renderer.profile and load_profile(renderer.profile)
     fields = read_fields(sets["real"], model, profile) if profile else []
-    fields += read_fields(sets["rendered"], model, profile) if profile and len(fields) < _ENOUGH_REAL else []
+    if profile and len(fields) < _ENOUGH_REAL:
+        fields += read_fields(sets["rendered"], model, profile)
     # The labels of real text are wrong too often to measure so small a risk. Those of real prices are not.
     info = replace(info, thresholds=calibrate(outcomes["rendered lines, int8"], fields, recipe.risk))
     if quick:

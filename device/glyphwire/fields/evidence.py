@@ -135,11 +135,13 @@ def _doubt_within(slot: int, candidate: Candidate, field: Field) -> Doubt:
         )
         return {other.value if (other := field.parse(each)) else None for each in variants if field.pattern.fits(each)}
 
+    def twins_of(text: str) -> list[str]:
+        """A 0 where no digit may stand is an O, and says nothing for an o."""
+        return [each for each in TWINS.get(text, "") if each == spelling[slot] or each.swapcase() != spelling[slot]]
+
     support = rival = failing = forbidden = 0.0
     for text, probability in options(candidate.view.characters[slot]):
-        # A 0 where no digit may stand is an O, and says nothing for an o.
-        twins = [each for each in TWINS.get(text, "") if each == spelling[slot] or each.swapcase() != spelling[slot]]
-        values = {parsed.value} if text == spelling[slot] else outcomes([text]) or outcomes(twins)
+        values = {parsed.value} if text == spelling[slot] else outcomes([text]) or outcomes(twins_of(text))
         if values - {parsed.value, None}:
             rival += probability
         elif parsed.value in values:

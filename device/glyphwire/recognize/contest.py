@@ -10,7 +10,7 @@ from glyphwire.recognize.alphabet import UNKNOWN
 _CONTRADICTS, _CONTESTED, _HALF_SEEN = 0.6, 0.6, 0.2
 
 
-def surest(readings: list[list[Character]], first_counts_from: float = _CONTRADICTS) -> list[Character]:
+def surest(readings: list[list[Character]], first_counts_from: float) -> list[Character]:
     """`first_counts_from` is how sure the first reading must be of a character to cast doubt on another's."""
     best = chosen = max(readings, key=_sureness)
     for other in readings:

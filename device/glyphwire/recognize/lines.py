@@ -23,6 +23,7 @@ from glyphwire.recognize.models import Model
 _LEAST_PITCH, _MOST_WIDER = 0.52, 1.4  # from one character to the next, in heights of the quad
 _SHORT, _SHORT_WIDER = 2.2, 1.3  # a short line may be a price with small cents
 _LEAST_LARGE, _LONGEST_LARGE = 40, 5  # pixels high and heights long, of a line for the large-print model
+_CONTESTS_LARGE = 0.8  # how sure the general model must be to cast doubt on the large-print one
 _LONG, _SURE, _LEAST_SURE = 8, 0.8, 0.4  # heights; a confidence; and sure characters in each height
 _POINT = re.compile(r"\d[.,]\d")
 
@@ -82,9 +83,8 @@ def _settled(frame: Grey, found: Found, crop: Grey, characters: list[Character],
             crop = crop_of(frame, quad, model, needed) if is_narrow else crop
             line = Line.of(model.read(crop), quad, line.is_column)
         if large:
-            line = Line.of(
-                surest([line.characters, large.read(large_print_crop(frame, quad, large.height))], _SURE), quad
-            )
+            readings = [line.characters, large.read(large_print_crop(frame, quad, large.height))]
+            line = Line.of(surest(readings, _CONTESTS_LARGE), quad)
     return ReadLine(line, crop, Legibility.of(line.characters, model.thresholds.text))
 
 

@@ -78,9 +78,10 @@ def finished_lines(frame: Grey, reads: list[ReadLine], job: Job) -> list[Line]:
         is_silent = each.legibility.sure and not (job.upright or each.legibility.telling or each.telling)
         is_reversible = line.is_reversible
         if is_silent and not is_reversible and not _has_witness(line.quad, witnesses):
-            over = read_line(frame, line.quad.turned_over(), job, line.is_column)
             is_on_its_side = len(line.text) == 1 and line.quad.length > _WIDEST_ALONE and line.text not in "MWmw"
-            is_reversible = is_on_its_side or reads_otherwise(line.characters, over.line.characters)
+            is_reversible = is_on_its_side or reads_otherwise(
+                line.characters, read_line(frame, line.quad.turned_over(), job, line.is_column).line.characters
+            )
         lines.append(Line(with_cut_ends(each, frame), line.quad, line.text, line.is_column, is_reversible))
     return lines
 
